@@ -1,0 +1,1 @@
+"""Running a model: evaluating it, and solving problems with it."""

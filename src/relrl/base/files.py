@@ -1,0 +1,75 @@
+"""Reading files up to a limit, and writing them so that a failure leaves the old file whole."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from relrl.base.errors import FileError, LimitError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+MEGABYTE = 2**20
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FileError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > limit:
+        raise LimitError(f"{path}: the file is larger than the limit of {limit // MEGABYTE} MB.")
+    return data
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
+    target = Path(path)
+    try:
+        if target.is_dir():
+            raise FileError(f"{path}: this is a folder. Give the name of a file to write.")
+        if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+            raise FileError(f"{path}: this is one of the inputs. Give another name for the output.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise FileError(f"{path}: cannot be written: the file is read-only.")
+        if not _is_stream(target):
+            draft = _draft_of(target.resolve())
+            draft.touch()
+            draft.unlink()
+    except OSError as error:
+        raise FileError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    try:
+        if _is_stream(Path(path)):
+            Path(path).write_bytes(data)
+        else:
+            _replace(Path(path).resolve(), data)
+    except OSError as error:
+        raise FileError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = _draft_of(target)
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".relrl-{uuid.uuid4().hex}.tmp")

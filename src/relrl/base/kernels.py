@@ -1,0 +1,69 @@
+"""Compiling hot loops with numba, once for each installation."""
+
+import inspect
+import logging
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from relrl.base import clock
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_source_digests: dict[str, int] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use and keep the result on disk.
+
+    A kernel cannot allocate or return arrays: its caller passes the room it needs. In return it runs without
+    reference counting, which otherwise dominates small functions that take named tuples of arrays.
+    """
+    # numba's cache misses a change in a callee from another file, so the digest goes into the cache's name.
+    function.__qualname__ += f"_{_digest(function):08x}"
+    try:
+        return cast(Function, numba.njit(function, cache=True, _nrt=False, forceinline=True))
+    except RuntimeError:  # No cache folder is writable.
+        return cast(Function, numba.njit(function, _nrt=False, forceinline=True))
+
+
+def _digest(function: Any) -> int:
+    """A checksum of the function's file and of the files whose kernels it imports."""
+    module = function.__module__
+    if module not in _source_digests:
+        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
+        others = sorted(digest for name, digest in _source_digests.items() if name in imported)
+        _source_digests[module] = zlib.crc32(Path(inspect.getfile(function)).read_bytes() + repr(others).encode())
+    return _source_digests[module]
+
+
+class _CompileWatch(event.Listener):  # type: ignore[misc]
+    """Announces the first compilation and keeps all of them off the clock. Loading from disk is not one."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.started: float | None = None
+
+    def on_start(self, compilation: Any) -> None:
+        if compilation.data["dispatcher"].py_func.__module__ not in _source_digests:
+            return
+        if self.started is None:
+            logging.getLogger("relrl").warning("Compiling kernels. This takes a few seconds, the first time only.")
+        if self.depth == 0:
+            self.started = time.perf_counter()
+        self.depth += 1
+
+    def on_end(self, compilation: Any) -> None:
+        if compilation.data["dispatcher"].py_func.__module__ not in _source_digests:
+            return
+        self.depth -= 1
+        if self.depth == 0 and self.started is not None:
+            clock.exclude(time.perf_counter() - self.started)
+
+
+event.register("numba:compile", _CompileWatch())

@@ -1,0 +1,1 @@
+"""Descriptions of states and actions that do not depend on the names of objects."""

@@ -1,0 +1,1 @@
+"""Learners turn experience into targets for a regressor."""

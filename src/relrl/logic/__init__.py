@@ -1,0 +1,1 @@
+"""Atoms, states, interning and conjunctive queries."""

@@ -1,0 +1,31 @@
+"""The face of a state that users see: an immutable set of named atoms."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Atom: TypeAlias = tuple[str, ...]
+"""A predicate and its objects, such as `("on", "a", "b")`. An action has the same form."""
+
+State: TypeAlias = frozenset[Atom]
+"""The atoms that are true."""
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class Situation:
+    """All that a policy sees when it must act. A situation is never changed: each step makes a new one."""
+
+    state: State
+    actions: Sequence[Atom]
+    goal: State = frozenset()
+    facts: State = frozenset()
+    """Atoms that hold throughout the episode, kept apart so that they are stored once."""
+
+
+def format_atom(atom: Atom) -> str:
+    """`on(a, b)`, or the bare name of an atom without objects."""
+    return f"{atom[0]}({', '.join(atom[1:])})" if len(atom) > 1 else atom[0]
+
+
+def format_atoms(atoms: Iterable[Atom]) -> str:
+    return ", ".join(map(format_atom, sorted(atoms)))

@@ -1,0 +1,140 @@
+"""The face of a state that kernels see: interned atoms, indexed for joins and changed in place.
+
+An atom is a row: its predicate, then its objects, padded with zeros. It gets a number when it is first met,
+so nothing is grounded ahead of need. Numbers start at 1, and 0 stands for "none" in every table.
+
+Each true atom is on one linked list for each of its columns: column 0 links all true atoms of its predicate,
+and column i those that also share its i-th object.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl.base.arrays import Flags, Ints, with_room
+from relrl.base.kernels import kernel
+
+NEXT, PREVIOUS = 0, 1
+HEAD, LENGTH = 0, 1
+ARITY, FIRST_LIST = 0, 1
+ATOMS, OBJECTS = 0, 1
+
+
+class Store(NamedTuple):
+    rows: Ints  # [atom, column]
+    true: Flags  # [atom]
+    links: Ints  # [atom, column, NEXT or PREVIOUS]
+    lists: Ints  # [list, HEAD or LENGTH]
+    predicates: Ints  # [predicate, ARITY or FIRST_LIST]
+    slots: Ints  # An open-addressing table of atoms, a power of two long and at most half full.
+    counts: Ints  # [ATOMS or OBJECTS]
+
+
+def new_store(arities: Sequence[int], objects: int) -> Store:
+    width = 1 + max(arities, default=0)
+    first_lists = np.cumsum([0, *(1 + arity * objects for arity in arities)])
+    return Store(
+        rows=np.zeros((1, width), np.int32),
+        true=np.zeros(1, np.bool_),
+        links=np.zeros((1, width, 2), np.int32),
+        lists=np.zeros((first_lists[-1], 2), np.int32),
+        predicates=np.column_stack([np.array(arities, np.int64), first_lists[:-1]]),
+        slots=np.zeros(2, np.int32),
+        counts=np.array([0, objects], np.int64),
+    )
+
+
+def reserve(store: Store, atoms: int) -> Store:
+    """`store`, or a larger copy, with room for `atoms` new atoms. Kernels cannot grow it themselves."""
+    needed = int(store.counts[ATOMS]) + 1 + atoms
+    if needed <= len(store.rows):
+        return store
+    rows = with_room(store.rows, needed)
+    larger = store._replace(
+        rows=rows,
+        true=with_room(store.true, needed),
+        links=with_room(store.links, needed),
+        slots=np.zeros(2 << len(rows).bit_length(), np.int32),
+    )
+    _fill_slots(larger)
+    return larger
+
+
+@kernel
+def _slot(store: Store, row: Ints) -> int:
+    """Where the atom `row` is in the table, or where it would go."""
+    columns = 1 + store.predicates[row[0], ARITY]
+    code = np.uint64(0)
+    for column in range(columns):
+        code = (code + np.uint64(row[column])) * np.uint64(0x9E3779B97F4A7C15)
+        code ^= code >> np.uint64(32)
+    mask = len(store.slots) - 1
+    slot = np.int64(code & np.uint64(mask))
+    while store.slots[slot]:
+        atom, column = store.slots[slot], 0
+        while column < columns and store.rows[atom, column] == row[column]:
+            column += 1
+        if column == columns:
+            break
+        slot = (slot + 1) & mask
+    return int(slot)
+
+
+@kernel
+def _fill_slots(store: Store) -> None:
+    for atom in range(1, store.counts[ATOMS] + 1):
+        store.slots[_slot(store, store.rows[atom])] = atom
+
+
+@kernel
+def holds(store: Store, row: Ints) -> bool:
+    return bool(store.true[store.slots[_slot(store, row)]])
+
+
+@kernel
+def intern(store: Store, row: Ints) -> int:
+    """The number of the atom `row`. A new atom is false."""
+    slot = _slot(store, row)
+    if not store.slots[slot]:
+        store.counts[ATOMS] += 1
+        store.slots[slot] = store.counts[ATOMS]
+        for column in range(1 + store.predicates[row[0], ARITY]):
+            store.rows[store.slots[slot], column] = row[column]
+    return int(store.slots[slot])
+
+
+@kernel
+def list_of(store: Store, predicate: int, column: int, obj: int) -> int:
+    """The list of the predicate's true atoms with `obj` in `column`; for column 0, of all of them."""
+    offset = 1 + (column - 1) * store.counts[OBJECTS] + obj if column else 0
+    return int(store.predicates[predicate, FIRST_LIST] + offset)
+
+
+@kernel
+def toggle(store: Store, atom: int) -> None:
+    """Make a false atom true or a true one false. Toggling the same atoms again undoes a change."""
+    predicate = store.rows[atom, 0]
+    for column in range(1 + store.predicates[predicate, ARITY]):
+        entry = list_of(store, predicate, column, store.rows[atom, column])
+        if store.true[atom]:
+            before, after = store.links[atom, column, PREVIOUS], store.links[atom, column, NEXT]
+            store.links[after, column, PREVIOUS] = before
+            if before:
+                store.links[before, column, NEXT] = after
+            else:
+                store.lists[entry, HEAD] = after
+            store.lists[entry, LENGTH] -= 1
+        else:
+            after = store.lists[entry, HEAD]
+            store.links[atom, column, PREVIOUS], store.links[atom, column, NEXT] = 0, after
+            store.links[after, column, PREVIOUS] = atom
+            store.lists[entry, HEAD] = atom
+            store.lists[entry, LENGTH] += 1
+    store.true[atom] = not store.true[atom]
+
+
+@kernel
+def toggle_rows(store: Store, rows: Ints) -> None:
+    for index in range(len(rows)):
+        toggle(store, intern(store, rows[index]))

@@ -1,0 +1,1 @@
+"""Regressors generalise values over (state, action) pairs."""

@@ -1,0 +1,1 @@
+"""The world protocol, its checker, and the worlds that come with relrl."""

@@ -1,0 +1,123 @@
+"""Checking that a world keeps to the protocol."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Integral, Real
+
+from relrl.base.errors import IllegalActionError, WorldError, quote
+from relrl.base.seeds import stream
+from relrl.logic.atoms import Atom, Situation
+from relrl.worlds.protocol import Episode, LookAhead, Outcome, Status, World, name_of
+from relrl.worlds.walks import random_walks
+
+
+def check_world(world: World, seed: int = 0) -> None:
+    """Walk through `world` at random and raise `WorldError` at the first break of the protocol."""
+    if isinstance(world, type):
+        raise WorldError(f"{world.__name__} is a class. Pass an instance of it: {world.__name__}().")
+    if not isinstance(world, World):
+        raise WorldError(
+            f"{quote(name_of(world))} is not a world. Get one from relrl.make, derive a class from "
+            "relrl.SimpleWorld, or write begin(rng)."
+        )
+    try:
+        _check_constants(getattr(world, "constants", ()))
+        if _trace(world, seed) != _trace(world, seed):
+            raise _Broken(
+                "two runs with the same seed differed. Draw all randomness from the rng that is passed in, "
+                "and keep what changes in the state, not in the world."
+            )
+        _check_illegal_action(world.begin(stream(seed, "check")))
+    except _Broken as broken:
+        raise WorldError(f"{name_of(world)}: {broken}") from None
+
+
+class _Broken(Exception):
+    """A break of the protocol, before the world's name is put in front."""
+
+
+def _trace(world: World, seed: int) -> list[object]:
+    trace: list[object] = []
+    previous = None
+    for episode, outcome in random_walks(world, stream(seed, "check")):
+        _check_episode(episode, starting=outcome is None)
+        situation = episode.situation
+        if outcome is not None:
+            _check_outcome(outcome, episode)
+            if situation is previous:
+                raise _Broken("a step must make a new Situation, not change the old one.")
+        elif isinstance(episode, LookAhead):
+            _check_fork(episode)
+        trace.append((situation.state, situation.goal, list(situation.actions), outcome))
+        previous = situation
+    return trace
+
+
+def _check_constants(constants: object) -> None:
+    if isinstance(constants, str) or not (
+        isinstance(constants, Collection) and all(isinstance(name, str) for name in constants)
+    ):
+        raise _Broken(f"constants must be a collection of names, such as ['floor'], not {quote(constants)}.")
+
+
+def _check_episode(episode: Episode, starting: bool) -> None:
+    for attribute in ("situation", "status", "max_steps", "step"):
+        if not hasattr(episode, attribute):
+            raise _Broken(f"begin must return an episode, but what it returned has no {attribute!r}.")
+    situation = episode.situation
+    if not isinstance(situation, Situation) or not isinstance(episode.status, Status):
+        raise _Broken("an episode's situation must be a relrl.Situation, and its status a relrl.Status.")
+    if not isinstance(episode.max_steps, Integral) or episode.max_steps < 1:
+        raise _Broken(f"max_steps must be a whole number above 0, not {quote(episode.max_steps)}.")
+    for part in ("state", "goal", "facts") if starting else ("state",):
+        atoms = getattr(situation, part)
+        if not isinstance(atoms, frozenset):
+            raise _Broken(f"the {part} must be a frozenset, not a {type(atoms).__name__}.")
+        _check_atoms(atoms, f"the {part}")
+    if not isinstance(situation.actions, Sequence):
+        raise _Broken(f"the actions must be a list in a fixed order, not a {type(situation.actions).__name__}.")
+    _check_atoms(situation.actions, "the actions")
+    if episode.status is Status.RUNNING and not situation.actions:
+        raise _Broken("a running episode has no actions. End it with Status.FAILURE.")
+
+
+def _check_atoms(atoms: Iterable[Atom], where: str) -> None:
+    for atom in atoms:
+        if not isinstance(atom, tuple) or not atom:
+            raise _Broken(
+                f"found {atom!r} in {where}. An atom is a tuple of a name and its objects, such as "
+                "('on', 'a', 'b'). One without objects needs a comma: ('raining',)."
+            )
+        for term in atom:
+            if not isinstance(term, str):
+                raise _Broken(
+                    f"found {term!r} in {atom!r} in {where}. Names and objects are strings: "
+                    f"write {quote(term)}, and relate it to other objects with atoms."
+                )
+
+
+def _check_outcome(outcome: Outcome, episode: Episode) -> None:
+    if not isinstance(outcome, Outcome):
+        raise _Broken(f"an episode's step must return a relrl.Outcome, not {quote(outcome)}.")
+    if not isinstance(outcome.reward, Real) or not math.isfinite(outcome.reward):
+        raise _Broken(f"a reward must be a finite number, not {outcome.reward!r}.")
+    if not isinstance(outcome.duration, Real) or not 0 < outcome.duration < math.inf:
+        raise _Broken(f"a duration must be a number above 0, not {outcome.duration!r}.")
+    if outcome.status is not episode.status:
+        raise _Broken(f"a step returned {outcome.status}, but the episode's status is {episode.status}.")
+
+
+def _check_fork(episode: Episode) -> None:
+    before = episode.situation
+    if isinstance(episode, LookAhead) and episode.status is Status.RUNNING:
+        episode.fork().step(before.actions[0])
+        if episode.situation is not before:
+            raise _Broken("stepping a fork changed the episode that it came from.")
+
+
+def _check_illegal_action(episode: Episode) -> None:
+    try:
+        episode.step(("an action that no world has",))
+    except IllegalActionError:
+        return
+    raise _Broken("an illegal action must raise relrl.IllegalActionError.")

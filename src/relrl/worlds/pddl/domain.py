@@ -1,0 +1,150 @@
+"""Reading a domain. `:requirements` is skipped: real files get it wrong, and what a file uses shows itself."""
+
+from collections import ChainMap, defaultdict
+
+from relrl.base.errors import quote, suggest
+from relrl.base.files import PathLike
+from relrl.worlds.pddl.formulas import TOTAL_COST, Scope
+from relrl.worlds.pddl.sections import (
+    FEATURE_OF,
+    Definition,
+    definitions,
+    name_at,
+    read_objects,
+    sections,
+    typed_list,
+    unsupported,
+)
+from relrl.worlds.pddl.source import MAX_DEPTH, Node, Source
+from relrl.worlds.pddl.syntax import OBJECT, Domain, Effect, Schema, Type
+
+MAX_ARITY = 64
+_SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":action")
+_ACTION_PARTS = (":parameters", ":precondition", ":effect")
+
+
+def read_domain(path: PathLike) -> Domain:
+    source = Source(path)
+    found = definitions(source)
+    if "domain" not in found:
+        message = "expected a domain, but this is a problem. The domain file comes first."
+        raise source.error(message, found["problem"].node, 1)
+    return parse_domain(source, found["domain"])
+
+
+def parse_domain(source: Source, definition: Definition) -> Domain:
+    parts = sections(source, definition, _SECTIONS)
+    for node in parts[":requirements"]:
+        for index in range(1, len(node)):
+            source.word(node, index, "a requirement, such as :strips. Is a ')' missing before this")
+    types = _types(source, parts[":types"])
+    domain = Domain(
+        name=definition.name,
+        types=types,
+        constants=read_objects(source, parts[":constants"], types, {}),
+        predicates=_signatures(source, parts[":predicates"], types, "predicate"),
+        functions={TOTAL_COST: ()} | _signatures(source, parts[":functions"], types, "function"),
+        schemas={},
+    )
+    overlaps = _overlaps(types)
+    for node in parts[":action"]:
+        schema = _schema(source, node, domain, overlaps)
+        if schema.name in domain.schemas:
+            raise source.error(f"the action {quote(schema.name)} is defined twice.", node, 1)
+        domain.schemas[schema.name] = schema
+    return domain
+
+
+def _types(source: Source, nodes: list[Node]) -> dict[str, frozenset[str]]:
+    """Each type with all above it. A type that is only named as a parent is declared by that."""
+    parents: dict[str, set[str]] = {OBJECT: set()}
+    places: dict[str, tuple[Node, int]] = {}
+    for node in nodes:
+        for name, declared, index in typed_list(source, node, 1, None):
+            parents.setdefault(name, set()).update(declared - {name})
+            for mentioned in (name, *declared):
+                parents.setdefault(mentioned, set())
+                places.setdefault(mentioned, (node, index))
+    closed: dict[str, frozenset[str]] = {}
+    for _ in range(MAX_DEPTH):
+        ready = [name for name in parents if name not in closed and parents[name] <= closed.keys()]
+        for name in ready:
+            closed[name] = frozenset({name, OBJECT}).union(*(closed[parent] for parent in parents[name]))
+    for name in parents:
+        if name not in closed:
+            message = f"the types above {quote(name)} form a cycle, or a chain past the limit of {MAX_DEPTH}."
+            raise source.error(message, *places[name])
+    return closed
+
+
+def _overlaps(types: dict[str, frozenset[str]]) -> dict[str, frozenset[str]]:
+    """For each type, the types that an object of it may also belong to."""
+    overlaps: defaultdict[str, set[str]] = defaultdict(set)
+    for above in types.values():
+        for name in above:
+            overlaps[name] |= above
+    return {name: frozenset(others) for name, others in overlaps.items()}
+
+
+def _signatures(
+    source: Source, nodes: list[Node], types: dict[str, frozenset[str]], kind: str
+) -> dict[str, tuple[Type, ...]]:
+    signatures: dict[str, tuple[Type, ...]] = {}
+    for section in nodes:
+        for index in range(1, len(section)):
+            if kind == "function" and isinstance(section[index], str):
+                if section[index] not in ("-", "number", "-number"):
+                    raise unsupported(source, "a function that is not a number", section, index)
+                continue
+            node = source.child(section, index, f"a {kind} in brackets")
+            name = name_at(source, node, 0, f"a {kind}'s name")
+            signature = tuple(declared.type for declared in typed_list(source, node, 1, types, variables=True))
+            if len(signature) > MAX_ARITY:
+                raise source.error(f"more arguments than the limit of {MAX_ARITY}.", node, 0)
+            if signatures.setdefault(name, signature) != signature:
+                raise source.error(f"the {kind} {quote(name)} is declared twice, differently.", node, 0)
+    return signatures
+
+
+def _schema(source: Source, node: Node, domain: Domain, overlaps: dict[str, frozenset[str]]) -> Schema:
+    name = name_at(source, node, 1, "the action's name")
+    parts = _action_parts(source, node)
+    parameters: dict[str, Type] = {}
+    if ":parameters" in parts:
+        listed = source.child(node, parts[":parameters"], "the parameters in brackets")
+        for variable, admitted, index in typed_list(source, listed, 0, domain.types, variables=True):
+            if variable in parameters:
+                raise source.error(f"the parameter {quote(variable)} is declared twice.", listed, index)
+            if len(parameters) == MAX_ARITY:
+                raise source.error(f"more parameters than the limit of {MAX_ARITY}.", listed, index)
+            parameters[variable] = admitted
+    variables = {
+        variable: frozenset[str]().union(*(overlaps[kind] for kind in admitted))
+        for variable, admitted in parameters.items()
+    }
+    scope = Scope(source, domain, ChainMap(variables, domain.constants))
+    precondition = scope.condition(node, parts[":precondition"]) if ":precondition" in parts else iter(())
+    return Schema(
+        name,
+        parameters,
+        tuple(dict.fromkeys(precondition)),
+        scope.effect(node, parts[":effect"]) if ":effect" in parts else Effect((), (), ()),
+    )
+
+
+def _action_parts(source: Source, node: Node) -> dict[str, int]:
+    """Where in `node` the value of each keyword is."""
+    parts: dict[str, int] = {}
+    for index in range(2, len(node), 2):
+        keyword = source.word(node, index, ":parameters, :precondition or :effect. Several atoms need (and ...)")
+        if keyword.startswith(":") and keyword in FEATURE_OF:
+            raise unsupported(source, FEATURE_OF[keyword], node, index)
+        if keyword not in _ACTION_PARTS:
+            message = f"an action has no part {quote(keyword)}.{suggest(keyword, _ACTION_PARTS)}"
+            raise source.error(message, node, index)
+        if keyword in parts:
+            raise source.error(f"{keyword} is given twice.", node, index)
+        if index + 1 == len(node) or node[index + 1] in _ACTION_PARTS:
+            raise source.error(f"nothing follows {keyword}. Write () or leave it out.", node, index)
+        parts[keyword] = index + 1
+    return parts

@@ -1,0 +1,54 @@
+"""Plans: one `(action object ...)` a line."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from relrl.base.errors import IllegalActionError
+from relrl.base.files import PathLike
+from relrl.logic.atoms import Atom
+from relrl.worlds.pddl.simulator import Simulator
+from relrl.worlds.pddl.source import Source
+from relrl.worlds.pddl.syntax import format_pddl
+
+_STEP_MARK = re.compile(r"[\d.]+:?|:|\[[\d.]+\]")
+
+
+class Verdict(NamedTuple):
+    cost: float
+    flaw: str | None = None
+    """Why the plan is not valid."""
+
+    @property
+    def valid(self) -> bool:
+        return self.flaw is None
+
+
+def format_plan(plan: Iterable[Atom]) -> str:
+    return "".join(format_pddl(action) + "\n" for action in plan)
+
+
+def read_plan(path: PathLike) -> list[Atom]:
+    """Read a plan. The step numbers and durations that some planners add (`0: (a b) [1]`) are skipped."""
+    source = Source(path)
+    plan = []
+    for index, item in enumerate(source.root):
+        if isinstance(item, str) and _STEP_MARK.fullmatch(item):
+            continue
+        node = source.child(source.root, index, "an action in brackets, such as (move a b)")
+        plan.append(tuple(source.word(node, place, "a name") for place in range(max(len(node), 1))))
+    return plan
+
+
+def validate_plan(simulator: Simulator, plan: Iterable[Atom]) -> Verdict:
+    state, cost = simulator.initial, 0.0
+    for number, action in enumerate(plan, start=1):
+        try:
+            state = simulator.apply(state, action)
+        except IllegalActionError as error:
+            return Verdict(cost, f"step {number}: {error}")
+        cost += simulator.cost(action)
+    for literal in simulator.problem.goal:
+        if not simulator.holds(state, literal):
+            return Verdict(cost, f"the goal {format_pddl(*literal)} does not hold at the end.")
+    return Verdict(cost)

@@ -1,0 +1,110 @@
+"""A PDDL file as nested lists of words, and errors that point into it.
+
+Words and lists carry no position, which keeps reading fast. An error finds its place by counting tokens again.
+"""
+
+import re
+from itertools import islice
+from typing import TypeAlias
+
+from relrl.base.errors import PddlError, printable
+from relrl.base.files import MEGABYTE, PathLike, read_bytes
+from relrl.worlds.pddl.brackets import misplaced_bracket
+
+Node: TypeAlias = "list[str | Node]"
+
+MAX_BYTES = 64 * MEGABYTE
+MAX_DEPTH = 100
+SHOWN_WIDTH = 100
+
+_COMMENT = re.compile(r";.*")
+_TOKEN = re.compile(r"[()]|[^\s()][^\s()?]*")
+
+
+class Source:
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+        # Old files have comments in other encodings. A replaced byte anywhere else is refused below.
+        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig", errors="replace")
+        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._code = _COMMENT.sub("", self._text)
+        if "\0" in self._code:
+            raise PddlError(f"{path}:1:1: this is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8.")
+        if (offset := self._code.find("\ufffd")) >= 0:
+            raise self._error_at(offset, 1, "this character is not UTF-8. Save the file as UTF-8.")
+        self.root = self._parse(_TOKEN.findall(self._code.lower()))
+
+    def _parse(self, tokens: list[str]) -> Node:
+        node: Node = []
+        parents: list[Node] = []
+        for index, token in enumerate(tokens):
+            if token == "(":
+                if len(parents) == MAX_DEPTH:
+                    raise self._token_error(index, f"brackets nest deeper than the limit of {MAX_DEPTH}.")
+                parents.append(node)
+                node = []
+                parents[-1].append(node)
+            elif token != ")":
+                node.append(token)
+            elif parents:
+                node = parents.pop()
+            else:
+                raise self._token_error(*misplaced_bracket(tokens))
+        if parents:
+            raise self._token_error(*misplaced_bracket(tokens))
+        return node
+
+    def error(self, message: str, node: Node, index: int | None = None) -> PddlError:
+        """An error at the item `index` of `node` (its closing bracket, past the end), or at `node` itself."""
+        position = _first_token(self.root, node, -1)
+        assert position is not None
+        if index is not None:
+            position += 1 + sum(map(_length, node[:index]))
+        return self._token_error(max(position, 0), message)
+
+    def word(self, node: Node, index: int, what: str) -> str:
+        """The item `index` of `node`, which must be a word."""
+        if index < len(node) and isinstance(item := node[index], str):
+            return item
+        raise self.error(f"expected {what}.", node, index)
+
+    def child(self, node: Node, index: int, what: str) -> Node:
+        """The item `index` of `node`, which must be in brackets."""
+        if index < len(node) and isinstance(item := node[index], list):
+            return item
+        raise self.error(f"expected {what}.", node, index)
+
+    def end(self, node: Node, length: int, hint: str = "") -> None:
+        """Refuse anything in `node` after its first `length` items."""
+        if len(node) > length:
+            raise self.error(f"expected ')' here.{hint}", node, length)
+
+    def _token_error(self, index: int, message: str) -> PddlError:
+        token = next(islice(_TOKEN.finditer(self._code), index, None), None)
+        return self._error_at(token.start(), len(token[0]), message) if token else self._error_at(0, 1, message)
+
+    def _error_at(self, offset: int, length: int, message: str) -> PddlError:
+        """Removing comments moved nothing within its line, so `offset` in the code gives line and column."""
+        row = self._code.count("\n", 0, offset)
+        column = offset - self._code.rfind("\n", 0, offset) - 1
+        line = self._text.split("\n", row + 1)[row].replace("\t", " ")
+        start = max(column - SHOWN_WIDTH // 2, 0) if column + length > SHOWN_WIDTH else 0
+        shown = printable(line[start : start + SHOWN_WIDTH].rstrip())
+        marker = " " * len(printable(line[start:column])) + "^" * min(length, SHOWN_WIDTH // 2)
+        return PddlError(f"{self.path}:{row + 1}:{column + 1}: {message}\n    {shown}\n    {marker}")
+
+
+def _length(item: "str | Node") -> int:
+    return 1 if isinstance(item, str) else 2 + sum(map(_length, item))
+
+
+def _first_token(node: Node, wanted: Node, position: int) -> int | None:
+    """The number of the token that opens `wanted`, given that token `position` opens `node`."""
+    if node is wanted:
+        return position
+    position += 1
+    for item in node:
+        if isinstance(item, list) and (found := _first_token(item, wanted, position)) is not None:
+            return found
+        position += _length(item)
+    return None

@@ -1,0 +1,150 @@
+"""PDDL problems as a world.
+
+Reaching the goal earns 1, and an action lasts as long as it costs. A plan's value is then `discount ** cost`:
+the best policy finds the cheapest plan, and a dead end or an endless loop is worth 0 however cheap it is.
+"""
+
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+from relrl.base.errors import FileError, IllegalActionError, PddlError
+from relrl.base.files import PathLike
+from relrl.logic.atoms import Atom, Situation, State
+from relrl.logic.vocabulary import Vocabulary
+from relrl.worlds.pddl.domain import read_domain
+from relrl.worlds.pddl.problem import kinds_defined, read_problem
+from relrl.worlds.pddl.simulator import Simulator
+from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
+from relrl.worlds.pddl.tables import type_atom
+from relrl.worlds.protocol import Episode, Outcome, Status, World
+
+LEAST_DURATION = 0.01  # A free action must still take time, or a loop of them would be as good as the goal.
+
+
+class PddlWorld:
+    """A domain file with problem files or folders of them. Each episode draws one problem."""
+
+    def __init__(self, domain: PathLike, problems: Iterable[PathLike], max_steps: int | None = None) -> None:
+        shared = read_domain(domain)
+        read = {str(path): read_problem(path, shared) for path in problem_files(domain, problems)}
+        if not read:
+            raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
+        unit = _typical_cost(read.values())
+        self._members = [ProblemWorld(problem, unit, max_steps) for problem in read.values()]
+        self.problems: dict[str, World] = dict(zip(read, self._members, strict=True))
+        self.name = self._members[0].name
+        self.vocabulary = self._members[0].vocabulary
+        self.constants = self._members[0].constants
+        for path, member in zip(read, self._members, strict=True):
+            if member.vocabulary != self.vocabulary:
+                raise PddlError(f"{path}: this file's own domain differs from that of {next(iter(read))}.")
+
+    def begin(self, rng: Random) -> Episode:
+        return rng.choice(self._members).begin(rng)
+
+
+class ProblemWorld:
+    """One problem. An action that costs `unit` lasts one step."""
+
+    def __init__(self, problem: Problem, unit: float = 1.0, max_steps: int | None = None) -> None:
+        self.problem = problem
+        self.unit = unit if problem.minimises_cost else 1.0
+        self.name = problem.domain.name
+        self.vocabulary = _vocabulary(problem.domain)
+        self.constants = frozenset(problem.domain.constants)
+        self.max_steps = max_steps or 50 + 10 * (len(problem.objects) + len(problem.goal))
+        self.goal = frozenset(
+            atom if positive else (f"not {atom[0]}", *atom[1:]) for atom, positive in problem.goal if atom[0] != "="
+        )
+
+    @cached_property
+    def simulator(self) -> Simulator:
+        return Simulator(self.problem)
+
+    @cached_property
+    def facts(self) -> State:
+        """The static atoms, the objects' types, and the costs that the problem gives, as in `length=3(a, b)`."""
+        problem = self.problem
+        types = [type_atom(frozenset({kind}), name) for name, kinds in problem.objects.items() for kind in kinds]
+        costs = [(f"{term[0]}={value:.12g}", *term[1:]) for term, value in problem.values.items()]
+        return self.simulator.facts.union(types, costs)
+
+    def begin(self, rng: Random) -> Episode:
+        return PddlEpisode(self)
+
+
+class PddlEpisode:
+    def __init__(self, world: ProblemWorld) -> None:
+        self._world = world
+        self.max_steps = world.max_steps
+        self._enter(world.simulator.initial)
+
+    def step(self, action: Atom) -> Outcome:
+        world = self._world
+        if self.status is not Status.RUNNING:
+            raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
+        self._enter(world.simulator.apply(self.situation.state, action))
+        duration = max(world.simulator.cost(action) / world.unit, LEAST_DURATION)
+        return Outcome(float(self.status == Status.SUCCESS), self.status, duration)
+
+    def fork(self) -> Episode:
+        return copy.copy(self)
+
+    def _enter(self, state: State) -> None:
+        world = self._world
+        solved = world.simulator.is_goal(state)
+        actions = [] if solved else world.simulator.actions(state)
+        self.situation = Situation(state, actions, world.goal, world.facts)
+        self.status: Status = Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
+
+
+def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]:
+    """The files given and the `.pddl` files under the folders given, or the domain file if it has a problem."""
+    paths = list(map(Path, given))
+    if not paths and "problem" in kinds_defined(domain):
+        yield Path(domain)
+    for path in paths:
+        found = [path]
+        if path.is_dir():
+            found = sorted(filter(_is_pddl, path.rglob("*")), key=_natural_order)
+        # A folder or a shell pattern often takes in the domain file as well.
+        if path.is_dir() or len(paths) > 1:
+            found = [
+                file
+                for file in found
+                if not (file.exists() and file.samefile(domain)) or "problem" in kinds_defined(file)
+            ]
+        if path.is_dir() and not found:
+            raise FileError(f"{path}: this folder has no problem files (*.pddl).")
+        yield from found
+
+
+def _is_pddl(path: Path) -> bool:
+    return path.suffix.lower() == ".pddl" and not path.name.startswith(".") and path.is_file()
+
+
+def _natural_order(path: Path) -> str:
+    """Puts p2 before p10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), str(path))
+
+
+def _vocabulary(domain: Domain) -> Vocabulary:
+    return Vocabulary(
+        predicates=frozenset(f"{name}/{len(signature)}" for name, signature in domain.predicates.items()),
+        actions=frozenset(f"{name}/{len(schema.parameters)}" for name, schema in domain.schemas.items()),
+    )
+
+
+def _typical_cost(problems: Iterable[Problem]) -> float:
+    """The mean of the costs above 0 that the problems and their domain mention."""
+    costs: list[float] = []
+    for problem in problems:
+        costs += problem.values.values()
+        for schema in problem.domain.schemas.values():
+            costs += (cost for cost in schema.effect.costs if isinstance(cost, float))
+    return fmean([cost for cost in costs if cost > 0] or [1.0])

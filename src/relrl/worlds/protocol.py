@@ -1,0 +1,113 @@
+"""What learners may ask of a world. `World` and `Episode` are required; each other ability is optional."""
+
+from enum import Enum
+from random import Random
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from relrl.base.arrays import Floats, Ints
+from relrl.base.options import Options
+from relrl.logic.atoms import Atom, Situation
+from relrl.logic.vocabulary import Vocabulary
+
+
+class Status(Enum):
+    RUNNING = "running"
+    SUCCESS = "success"
+    FAILURE = "failure"
+
+
+class Outcome(NamedTuple):
+    reward: float
+    status: Status
+    duration: float = 1.0
+    """What follows this step is discounted by `discount ** duration`."""
+
+
+class Episode(Protocol):
+    @property
+    def situation(self) -> Situation:
+        """The present state and its legal actions. A running episode has at least one."""
+
+    @property
+    def status(self) -> Status: ...
+
+    @property
+    def max_steps(self) -> int:
+        """When callers give up on the episode. Running out of steps does not change its status."""
+
+    def step(self, action: Atom) -> Outcome:
+        """Take a legal action. An illegal one raises `IllegalActionError`."""
+
+
+@runtime_checkable
+class World(Protocol):
+    def begin(self, rng: Random) -> Episode:
+        """Start an episode that draws all its randomness from `rng`."""
+
+
+@runtime_checkable
+class LookAhead(Protocol):
+    """An episode that can be stepped from any of its states."""
+
+    def fork(self) -> Episode:
+        """A copy whose steps leave this episode's state as it is."""
+
+
+@runtime_checkable
+class KnowsOptimum(Protocol):
+    def optimal_steps(self, situation: Situation) -> int | None:
+        """The fewest steps from `situation` to success, or None if that is not known."""
+
+
+@runtime_checkable
+class HasVocabulary(Protocol):
+    """A world that lists its predicates and actions. For any other they are sampled from random walks."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+
+@runtime_checkable
+class HasProblems(Protocol):
+    """A world that is a set of problems, each a world itself."""
+
+    @property
+    def problems(self) -> dict[str, World]: ...
+
+
+@runtime_checkable
+class HasPublishedSettings(Protocol):
+    """A world on which a paper ran its systems."""
+
+    def published_settings(self, system: str) -> Options:
+        """The options that the paper gave the learner named `system`; none if it did not run here."""
+
+
+class Distance(Protocol):
+    """A metric on (state, action) pairs. It numbers the pairs that it meets, and a number is called a point."""
+
+    def points(self, situation: Situation) -> Ints:
+        """A point for each action, counting from 0. Pairs share a point exactly if their distance is 0."""
+
+    def between(self, points: Ints, others: Ints) -> Floats:
+        """The distances, with a row for each of `points` and a column for each of `others`."""
+
+    @property
+    def full(self) -> bool:
+        """Whether it holds so many points that its user should move to a new one."""
+
+
+@runtime_checkable
+class HasDistance(Protocol):
+    def distance(self) -> Distance:
+        """A new instance of the world's own distance."""
+
+
+def constants_of(world: World) -> frozenset[str]:
+    """The objects whose names matter: the world's attribute `constants`, if it has one."""
+    return frozenset(getattr(world, "constants", ()))
+
+
+def name_of(world: World) -> str:
+    """What messages and models call the world: its attribute `name`, or else its class."""
+    return str(getattr(world, "name", type(world).__name__))

@@ -1,0 +1,106 @@
+"""Worlds written as three pure functions: the first state, the actions, and the step."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from relrl.base.errors import IllegalActionError, WorldError, quote
+from relrl.logic.atoms import Atom, Situation, State
+from relrl.worlds.protocol import Episode, Outcome, Status
+
+
+class Step(NamedTuple):
+    """What an action led to. The episode goes on unless it ended in `success` or `failure`."""
+
+    state: Iterable[Atom]
+    reward: float = 0.0
+    success: bool = False
+    failure: bool = False
+
+
+class SimpleWorld(ABC):
+    """Write `start`, `actions` and `step`, and get episodes and look-ahead."""
+
+    max_steps: int | None = None
+    """An episode's step limit. If None, it is 50, and 10 more for each object of the first state."""
+
+    constants: Collection[str] = ()
+    """Objects whose names matter. All others are told apart only by the atoms that they are in."""
+
+    @abstractmethod
+    def start(self, rng: Random) -> Iterable[Atom]:
+        """The atoms that are true when an episode begins."""
+
+    @abstractmethod
+    def actions(self, state: State) -> Iterable[Atom]:
+        """The legal actions, in any order. A state without any ends the episode in failure."""
+
+    @abstractmethod
+    def step(self, state: State, action: Atom, rng: Random) -> Step:
+        """What `action` leads to. Draw any randomness from `rng`."""
+
+    def goal(self, state: State) -> Iterable[Atom]:
+        """Atoms that describe the goal of the episode that begins in `state`. `step` alone decides success."""
+        return ()
+
+    def step_limit(self, state: State) -> int:
+        """The step limit of the episode that begins in `state`."""
+        if self.max_steps is not None:
+            return self.max_steps
+        return 50 + 10 * len({obj for atom in state for obj in atom[1:]})
+
+    def begin(self, rng: Random) -> Episode:
+        return SimpleEpisode(self, rng)
+
+
+class SimpleEpisode:
+    def __init__(self, world: SimpleWorld, rng: Random) -> None:
+        self._world = world
+        self._rng = rng
+        state = self._as_set(world.start(rng), "start")
+        self._enter(state, self._as_set(world.goal(state), "goal"), Status.RUNNING)
+        self.max_steps = world.step_limit(state)
+
+    def step(self, action: Atom) -> Outcome:
+        if action not in self.situation.actions:
+            raise IllegalActionError(f"{action!r} is not a legal action in this state.")
+        step = self._world.step(self.situation.state, action, self._rng)
+        if not isinstance(step, Step):
+            raise self._error("step", "must return relrl.Step(state, reward, success=..., failure=...)", step)
+        if step.success and step.failure:
+            raise self._error("step", "must not end in both success and failure", step)
+        status = Status.SUCCESS if step.success else Status.FAILURE if step.failure else Status.RUNNING
+        self._enter(self._as_set(step.state, "step"), self.situation.goal, status)
+        return Outcome(step.reward, self.status)
+
+    def fork(self) -> Episode:
+        return copy.copy(self)
+
+    def _enter(self, state: State, goal: State, status: Status) -> None:
+        actions = self._sorted(self._world.actions(state)) if status is Status.RUNNING else []
+        self.situation = Situation(state, actions, goal)
+        self.status = Status.FAILURE if status is Status.RUNNING and not actions else status
+
+    def _sorted(self, actions: Iterable[Atom]) -> Sequence[Atom]:
+        """Sorted, because the order of a set of strings differs from process to process."""
+        unique = self._as_set(actions, "actions")
+        try:
+            return sorted(unique)
+        except TypeError:
+            raise self._error("actions", "must give tuples of strings", set(unique)) from None
+
+    def _as_set(self, atoms: Iterable[Atom], method: str) -> State:
+        if type(atoms) is frozenset:
+            return atoms
+        if isinstance(atoms, Iterable) and not isinstance(atoms, str):
+            atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
+            try:
+                return frozenset(atoms)
+            except TypeError:
+                pass
+        raise self._error(method, "must give a set or list of atoms, each a tuple like ('on', 'a', 'b')", atoms)
+
+    def _error(self, method: str, rule: str, value: object) -> WorldError:
+        return WorldError(f"{type(self._world).__name__}.{method} {rule}, but it gave {quote(value)}.")

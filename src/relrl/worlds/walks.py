@@ -1,0 +1,40 @@
+"""Random walks, for finding out what a world shows."""
+
+from collections.abc import Iterator
+from random import Random
+
+from relrl.base.seeds import stream
+from relrl.logic.vocabulary import Vocabulary, symbols
+from relrl.worlds.protocol import Episode, HasVocabulary, Outcome, Status, World
+
+EPISODES = 30
+STEPS = 100
+ATOMS = 200_000
+
+
+def random_walks(world: World, rng: Random) -> Iterator[tuple[Episode, Outcome | None]]:
+    """Yield an episode when it begins (with None) and after each step. Larger states make for fewer steps."""
+    atoms = 0
+    for _ in range(EPISODES):
+        episode = world.begin(rng)
+        yield episode, None
+        for _ in range(min(episode.max_steps, STEPS)):
+            if episode.status is not Status.RUNNING:
+                break
+            situation = episode.situation
+            yield episode, episode.step(rng.choice(situation.actions))
+            atoms += len(situation.state) + len(situation.actions)
+            if atoms > ATOMS:
+                return
+
+
+def vocabulary_of(world: World) -> Vocabulary:
+    if isinstance(world, HasVocabulary):
+        return world.vocabulary
+    predicates: frozenset[str] = frozenset()
+    actions: frozenset[str] = frozenset()
+    for episode, _ in random_walks(world, stream(0, "vocabulary")):
+        situation = episode.situation
+        predicates |= symbols(situation.state | situation.goal | situation.facts)
+        actions |= symbols(situation.actions)
+    return Vocabulary(predicates, actions, complete=False)

@@ -1,0 +1,55 @@
+"""plado, an independent PDDL library, seen through relrl's atoms."""
+
+from plado.parser import parse_and_normalize
+from plado.semantics.applicable_actions_generator import ApplicableActionsGenerator
+from plado.semantics.goal_checker import GoalChecker
+from plado.semantics.successor_generator import SuccessorGenerator
+from plado.semantics.task import Task
+
+
+class Plado:
+    def __init__(self, domain, problem):
+        # Its checks refuse the benchmark files that leave requirements out.
+        self.task = Task(*parse_and_normalize(str(domain), str(problem), skip_checks=True))
+        self.initial = self.task.initial_state
+        self.applicable = ApplicableActionsGenerator(self.task)
+        self.successors = SuccessorGenerator(self.task)
+        self.is_goal = GoalChecker(self.task)
+
+    def actions(self, state):
+        """Each applicable action as an atom, with plado's own form of it."""
+        return {self._atom(self.task.actions[a].name, args): (a, args) for a, args in self.applicable(state)}
+
+    def apply(self, state, action):
+        [(successor, _)] = self.successors(state, action)
+        return successor
+
+    def atoms(self, state):
+        return {
+            self._atom(predicate.name, args)
+            for predicate, rows in zip(self.task.predicates, state.atoms, strict=False)
+            for args in rows
+        }
+
+    def accepts(self, plan):
+        state = self.initial
+        for action in plan:
+            actions = self.actions(state)
+            if action not in actions:
+                return False
+            state = self.apply(state, actions[action])
+        return self.is_goal(state)
+
+    def shortest(self):
+        """The length of a shortest plan, by breadth-first search."""
+        layer, seen, length = [self.initial], {frozenset(self.atoms(self.initial))}, 0
+        while layer and not any(map(self.is_goal, layer)):
+            reached = (self.apply(state, action) for state in layer for action in self.applicable(state))
+            new = {frozenset(self.atoms(state)): state for state in reached}
+            layer = [state for atoms, state in new.items() if atoms not in seen]
+            seen.update(new)
+            length += 1
+        return length if layer else None
+
+    def _atom(self, name, args):
+        return (name, *(self.task.objects[obj] for obj in args))

@@ -1,0 +1,19 @@
+"""Where the public benchmarks are: `RELRL_DATA`, or the folder `shared` beside the checkout."""
+
+import os
+from pathlib import Path
+
+DATA = Path(os.environ.get("RELRL_DATA", Path(__file__).parents[2] / "shared"))
+IPC = DATA / "ipc2023"
+IPC_DOMAINS = (
+    "blocksworld",
+    "childsnack",
+    "ferry",
+    "floortile",
+    "miconic",
+    "rovers",
+    "satellite",
+    "sokoban",
+    "spanner",
+    "transport",
+)
