@@ -1,0 +1,90 @@
+"""Relational reinforcement learning: learn a readable model on small problems, run it on large ones.
+
+Names are imported when first used, because numba alone takes longer to import than `relrl --help` may.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from relrl import pddl
+    from relrl.acting.evaluation import Evaluation, evaluate
+    from relrl.acting.solving import Solution, solve
+    from relrl.base.errors import FileError, IllegalActionError, LimitError, ModelError, OptionError, PddlError, RelrlError, WorldError
+    from relrl.experiments.catalog import reproduce
+    from relrl.learners.policy import GreedyPolicy
+    from relrl.learners.td import TdLearner, TdSettings
+    from relrl.logic.atoms import Atom, Situation, State
+    from relrl.models.model import Model, load
+    from relrl.training import Interrupted, train
+    from relrl.worlds.catalog import make
+    from relrl.worlds.checker import check_world
+    from relrl.worlds.protocol import Episode, Outcome, Status, World
+    from relrl.worlds.simple import SimpleWorld, Step
+
+__all__ = [
+    "Atom",
+    "Episode",
+    "Evaluation",
+    "FileError",
+    "GreedyPolicy",
+    "IllegalActionError",
+    "Interrupted",
+    "LimitError",
+    "Model",
+    "ModelError",
+    "OptionError",
+    "Outcome",
+    "PddlError",
+    "RelrlError",
+    "SimpleWorld",
+    "Situation",
+    "Solution",
+    "State",
+    "Status",
+    "Step",
+    "TdLearner",
+    "TdSettings",
+    "World",
+    "WorldError",
+    "check_world",
+    "evaluate",
+    "load",
+    "make",
+    "pddl",
+    "reproduce",
+    "solve",
+    "train",
+]
+
+_HOMES = {
+    "acting.evaluation": ("Evaluation", "evaluate"),
+    "acting.solving": ("Solution", "solve"),
+    "base.errors": ("FileError", "IllegalActionError", "LimitError", "ModelError", "OptionError", "PddlError", "RelrlError", "WorldError"),
+    "experiments.catalog": ("reproduce",),
+    "learners.policy": ("GreedyPolicy",),
+    "learners.td": ("TdLearner", "TdSettings"),
+    "logic.atoms": ("Atom", "Situation", "State"),
+    "models.model": ("Model", "load"),
+    "training": ("Interrupted", "train"),
+    "worlds.catalog": ("make",),
+    "worlds.checker": ("check_world",),
+    "worlds.protocol": ("Episode", "Outcome", "Status", "World"),
+    "worlds.simple": ("SimpleWorld", "Step"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "pddl":
+        return import_module("relrl.pddl")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("relrl")
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = value = getattr(import_module(f"relrl.{home}"), name)
+            return value
+    raise AttributeError(f"module 'relrl' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

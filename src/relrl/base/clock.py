@@ -2,9 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Self
 
 _excluded = 0.0
 
@@ -24,34 +23,26 @@ class _TimeUp(BaseException):
 
 
 class TimeLimit:
+    """`with TimeLimit(seconds):` leaves the block at the first checkpoint after that. The innermost one applies."""
+
     def __init__(self, seconds: float | None) -> None:
-        self.started = now()
-        self.deadline = math.inf if seconds is None else self.started + seconds
+        self.deadline = math.inf if seconds is None else now() + seconds
         self.reached = False
 
-    @property
-    def elapsed(self) -> float:
-        return now() - self.started
+    def __enter__(self) -> Self:
+        self._token = _limit.set(self)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: object) -> bool:
+        _limit.reset(self._token)
+        self.reached = kind is _TimeUp
+        return self.reached
 
     def expire(self) -> None:
-        """End the block at its next checkpoint."""
         self.deadline = -math.inf
 
 
 _limit: ContextVar[TimeLimit | None] = ContextVar("limit", default=None)
-
-
-@contextmanager
-def time_limit(seconds: float | None) -> Iterator[TimeLimit]:
-    """Leave the block at the first checkpoint after `seconds`. Only the innermost limit applies."""
-    limit = TimeLimit(seconds)
-    token = _limit.set(limit)
-    try:
-        yield limit
-    except _TimeUp:
-        limit.reached = True
-    finally:
-        _limit.reset(token)
 
 
 def checkpoint() -> None:

@@ -26,6 +26,7 @@ PAPER_SETTINGS = {
     "decay": 0.95,
     "predictor": "variance",
     "slope": 0.1,
+    "update": "max",
 }
 
 

@@ -1,0 +1,129 @@
+"""Measuring a policy by greedy episodes, without learning."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from relrl.base.clock import TimeLimit, checkpoint
+from relrl.base.errors import OptionError, quote
+from relrl.base.intervals import Interval, share_interval
+from relrl.base.options import require_range
+from relrl.base.seeds import stream
+from relrl.learners.policy import Policy
+from relrl.models.model import Model
+from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of
+
+DEFAULT_EPISODES = 100
+
+
+class Test(NamedTuple):
+    """One episode."""
+
+    problem: str
+    solved: bool
+    steps: int
+    reward: float
+    optimal: bool | None
+    max_steps: int
+    timed_out: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Shares run from 0 to 1, each with a 95% interval. Means are over all episodes, failed ones too."""
+
+    episodes: int
+    solved: float
+    solved_interval: Interval
+    mean_steps: float
+    mean_reward: float
+    max_steps: int
+    optimal: float | None
+    """The share solved in the fewest steps possible, where the world knows that number."""
+    optimal_interval: Interval | None
+    tests: tuple[Test, ...] = field(repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that are known, by name."""
+        return {key: value for key, value in vars(self).items() if key != "tests" and value is not None}
+
+
+def evaluate(
+    model: Model | Policy,
+    world: World,
+    *,
+    episodes: int | None = None,
+    seconds: float | None = None,
+    max_steps: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Evaluation:
+    """Run `episodes` greedy episodes: by default 100, or one for each problem of a set of problems.
+
+    The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
+    one problem. `progress` is called with the episodes done and their total.
+    """
+    require_range("episodes", episodes, 1)
+    require_range("seconds", seconds, 0)
+    require_range("max_steps", max_steps, 1)
+    if not isinstance(model, Model | Policy):
+        raise OptionError(f"evaluate needs a model or a policy, not {quote(model)}. Open a file with relrl.load.")
+    policy = model.policy(world) if isinstance(model, Model) else model
+    problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
+    total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)
+    tests: list[Test] = []
+    for place, (name, problem) in enumerate(problems.items()):
+        count = len(range(place, total, len(problems)))
+        for test in _test_problem(policy, name, problem, count, TimeLimit(seconds), max_steps, seed):
+            tests.append(test)
+            if progress:
+                progress(len(tests), total)
+    return _summarise(tests)
+
+
+def _test_problem(
+    policy: Policy, name: str, world: World, count: int, limit: TimeLimit, max_steps: int | None, seed: int
+) -> Iterator[Test]:
+    """An episode that the time limit cuts short is a failure if it is the problem's first; a later one is dropped."""
+    for number in range(count):
+        test = _test(policy, name, world, limit, max_steps, seed, number)
+        if not test.timed_out or number == 0:
+            yield test
+        if test.timed_out:
+            return
+
+
+def _test(
+    policy: Policy, name: str, world: World, limit: TimeLimit, max_steps: int | None, seed: int, number: int
+) -> Test:
+    ties = stream(seed, "ties", number)
+    steps, reward, solved, fewest = 0, 0.0, False, None
+    with limit:
+        episode = world.begin(stream(seed, "test", number))
+        max_steps = max_steps or episode.max_steps
+        fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None
+        while episode.status is Status.RUNNING and steps < max_steps:
+            checkpoint()
+            reward += episode.step(policy.choose(episode.situation, ties)).reward
+            steps += 1
+        solved = episode.status is Status.SUCCESS
+    optimal = None if fewest is None else solved and steps <= fewest
+    return Test(name, solved, steps, float(reward), optimal, int(max_steps or 0), limit.reached)
+
+
+def _summarise(tests: list[Test]) -> Evaluation:
+    solved = sum(test.solved for test in tests)
+    optimal = sum(bool(test.optimal) for test in tests)
+    known = all(test.optimal is not None for test in tests)
+    return Evaluation(
+        episodes=len(tests),
+        solved=solved / len(tests),
+        solved_interval=share_interval(solved, len(tests)),
+        mean_steps=fmean(test.steps for test in tests),
+        mean_reward=fmean(test.reward for test in tests),
+        max_steps=max(test.max_steps for test in tests),
+        optimal=optimal / len(tests) if known else None,
+        optimal_interval=share_interval(optimal, len(tests)) if known else None,
+        tests=tuple(tests),
+    )

@@ -1,0 +1,22 @@
+"""Choosing an action from its value. Each function returns an index, and breaks ties at random."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+
+TIE = 1e-9  # Relative. Equal values that were reached by different sums differ in their last digits.
+
+
+def greedy(values: Sequence[float], rng: Random) -> int:
+    best = max(values)
+    return rng.choice([index for index, value in enumerate(values) if value >= best - TIE * abs(best)])
+
+
+def epsilon_greedy(values: Sequence[float], rng: Random, epsilon: float) -> int:
+    return rng.randrange(len(values)) if rng.random() < epsilon else greedy(values, rng)
+
+
+def boltzmann(values: Sequence[float], rng: Random, temperature: float) -> int:
+    """Rodrigues et al., footnote 4."""
+    best = max(values)
+    return rng.choices(range(len(values)), [math.exp((value - best) / temperature) for value in values])[0]

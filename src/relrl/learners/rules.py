@@ -1,0 +1,75 @@
+"""The TD rules of Rodrigues et al., section 4. Each plays one episode and teaches a regressor from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeAlias
+
+from relrl.logic.atoms import Situation
+from relrl.regressors.protocol import Regressor
+
+
+class Transition(NamedTuple):
+    situation: Situation
+    action: int
+    reward: float
+    discount: float
+    terminal: bool
+    """False when the episode merely ran out of steps: the task goes on, so its value is bootstrapped."""
+    following: Situation
+
+
+class Play(Protocol):
+    """An episode in the hands of a rule."""
+
+    @property
+    def going(self) -> bool: ...
+
+    def choose(self) -> int:
+        """An action for the present situation, by the exploration policy."""
+
+    def take(self, action: int) -> Transition: ...
+
+
+Rule: TypeAlias = Callable[[Play, Regressor], None]
+
+
+def q_target(step: Transition, q: Regressor) -> float:
+    """Off-policy target."""
+    if step.terminal:
+        return step.reward
+    return step.reward + step.discount * float(q.predict(step.following).max())
+
+
+def sarsa_target(step: Transition, q: Regressor, next_action: int) -> float:
+    """On-policy target."""
+    if step.terminal:
+        return step.reward
+    return step.reward + step.discount * float(q.predict(step.following)[next_action])
+
+
+def sarsa(play: Play, q: Regressor) -> None:
+    """Algorithm 1."""
+    action = play.choose()
+    while play.going:
+        step = play.take(action)
+        if not step.terminal:
+            action = play.choose()
+        q.learn(step.situation, step.action, sarsa_target(step, q, action))
+
+
+def q_learning(play: Play, q: Regressor) -> None:
+    """Algorithm 2."""
+    while play.going:
+        step = play.take(play.choose())
+        q.learn(step.situation, step.action, q_target(step, q))
+
+
+def backward_sweep(play: Play, q: Regressor) -> None:
+    """The original RRL algorithm: learn only when the episode is over, from its last step to its first."""
+    steps = []
+    while play.going:
+        steps.append(play.take(play.choose()))
+    for step in reversed(steps):
+        q.learn(step.situation, step.action, q_target(step, q))
+
+
+RULES: dict[str, Rule] = {"sarsa": sarsa, "q": q_learning, "backward": backward_sweep}

@@ -1,0 +1,102 @@
+"""A TD learner: a rule, a regressor, and a schedule for exploring."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Literal
+
+from relrl.base.clock import checkpoint
+from relrl.base.errors import OptionError, WorldError, quote, suggest
+from relrl.base.options import require_range
+from relrl.base.seeds import stream
+from relrl.learners.exploration import boltzmann, epsilon_greedy
+from relrl.learners.rules import RULES, Transition
+from relrl.regressors.protocol import Regressor
+from relrl.worlds.protocol import Episode, Status, World, name_of
+
+
+@dataclass(frozen=True)
+class TdSettings:
+    discount: float = 0.95
+    exploration: Literal["epsilon", "boltzmann"] = "epsilon"
+    epsilon: float = 1.0
+    min_epsilon: float = 0.3
+    temperature: float = 1.0
+    min_temperature: float = 0.05
+    decay: float = 0.99
+    """Epsilon or the temperature is multiplied by this after each episode, down to its minimum."""
+
+    def __post_init__(self) -> None:
+        for name in ("discount", "epsilon", "min_epsilon", "decay"):
+            require_range(name, getattr(self, name), 0, 1)
+        for name in ("temperature", "min_temperature"):
+            require_range(name, getattr(self, name), 1e-12)
+
+    def explorer(self, episode: int) -> Callable[[Sequence[float], Random], int]:
+        def decayed(start: float, least: float) -> float:
+            return max(start * self.decay**episode, min(start, least))
+
+        if self.exploration == "boltzmann":
+            return partial(boltzmann, temperature=decayed(self.temperature, self.min_temperature))
+        return partial(epsilon_greedy, epsilon=decayed(self.epsilon, self.min_epsilon))
+
+
+class TdLearner:
+    """Teaches `regressor` by the rule `sarsa`, `q` or `backward`. `episodes` says where the schedule stands."""
+
+    def __init__(
+        self, rule: str, regressor: Regressor, settings: TdSettings | None = None, seed: int = 0, episodes: int = 0
+    ) -> None:
+        if rule not in RULES:
+            raise OptionError(f"unknown rule {quote(rule)}.{suggest(rule, RULES)}")
+        self._rule = RULES[rule]
+        self.regressor = regressor
+        self.settings = settings or TdSettings()
+        self.seed = seed
+        self.episodes = episodes
+        self.steps = 0
+        self.successes = 0
+        self.rewards = 0
+        """The number of steps whose reward was not 0."""
+
+    def run_episode(self, world: World) -> None:
+        """Each episode has its own random streams, so training in parts gives the same as training at once."""
+        checkpoint()
+        play = _Play(self, world)
+        if play.going:
+            self._rule(play, self.regressor)
+        self.regressor.end_episode()
+        self.successes += play.episode.status is Status.SUCCESS
+        self.episodes += 1
+
+
+class _Play:
+    def __init__(self, learner: TdLearner, world: World) -> None:
+        self.episode: Episode = world.begin(stream(learner.seed, "train", learner.episodes))
+        self._world = world
+        self._learner = learner
+        self._rng = stream(learner.seed, "explore", learner.episodes)
+        self._explore = learner.settings.explorer(learner.episodes)
+        self._steps_left = self.episode.max_steps
+
+    @property
+    def going(self) -> bool:
+        return self._steps_left > 0 and self.episode.status is Status.RUNNING
+
+    def choose(self) -> int:
+        return self._explore(self._learner.regressor.predict(self.episode.situation).tolist(), self._rng)
+
+    def take(self, action: int) -> Transition:
+        checkpoint()
+        learner, situation = self._learner, self.episode.situation
+        reward, status, duration = self.episode.step(situation.actions[action])
+        if not math.isfinite(reward):
+            raise WorldError(f"{name_of(self._world)}: a reward must be a finite number, not {reward}.")
+        self._steps_left -= 1
+        learner.steps += 1
+        learner.rewards += bool(reward)
+        discount = learner.settings.discount**duration
+        terminal = status is not Status.RUNNING
+        return Transition(situation, action, float(reward), discount, terminal, self.episode.situation)

@@ -1,0 +1,127 @@
+"""A trained model: what was learned, and how."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from relrl.base.errors import ModelError, counted
+from relrl.base.files import PathLike
+from relrl.base.options import Options, configure
+from relrl.learners.catalog import Recipe
+from relrl.learners.policy import GreedyPolicy
+from relrl.learners.td import TdSettings
+from relrl.logic.vocabulary import Vocabulary
+from relrl.models.archive import read_archive, reporting_damage, write_archive
+from relrl.regressors.catalog import REGRESSORS
+from relrl.regressors.protocol import Learned
+from relrl.worlds.protocol import World, name_of
+from relrl.worlds.walks import vocabulary_of
+
+Value = TypeVar("Value")
+
+
+class Run(NamedTuple):
+    """One call of `train`."""
+
+    episodes: int
+    steps: int
+    seconds: float
+    successes: int
+    rewards: int
+    """The number of steps whose reward was not 0."""
+    size: int
+
+
+@dataclass(frozen=True)
+class Model:
+    recipe: Recipe
+    td: TdSettings
+    learned: Learned
+    world: str
+    vocabulary: Vocabulary = field(repr=False)
+    seed: int
+    episodes: int
+    """All that it was trained for, as is `steps`."""
+    steps: int
+    run: Run | None = field(default=None, compare=False)
+    """The run that made it. It is not saved."""
+
+    @property
+    def size(self) -> int:
+        return len(self.learned)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of every option of the learner and the regressor."""
+        return asdict(self.td) | dict(self.learned.settings)
+
+    def policy(self, world: World) -> GreedyPolicy:
+        """The policy for `world`, which may have any size."""
+        self.require_fit(world)
+        return GreedyPolicy(self.learned.regressor(world))
+
+    def require_fit(self, world: World) -> None:
+        if mismatch := self.vocabulary.mismatch(vocabulary_of(world)):
+            raise ModelError(
+                f"this model was trained on {self.world}, whose vocabulary is not that of {name_of(world)}: {mismatch}."
+            )
+
+    def explain(self) -> str:
+        """The whole model as text."""
+        return "\n".join([
+            f"{counted(self.size, self.learned.unit)}, learned by {self.recipe.learner} on {self.world} "
+            f"in {counted(self.episodes, 'episode')} with seed {self.seed}.",
+            f"learner:   {_format_options(asdict(self.td))}",
+            f"regressor: {self.recipe.regressor}:{_format_options(self.learned.settings)}",
+            *self.learned.explain(),
+        ])  # fmt: skip
+
+    def save(self, path: PathLike) -> None:
+        values, arrays = self.learned.pack()
+        manifest = {
+            "world": self.world,
+            "vocabulary": {
+                "predicates": sorted(self.vocabulary.predicates),
+                "actions": sorted(self.vocabulary.actions),
+                "complete": self.vocabulary.complete,
+            },
+            "seed": self.seed,
+            "episodes": self.episodes,
+            "steps": self.steps,
+            "options": dict(self.recipe.options),
+            "learner": {"name": self.recipe.learner, "settings": asdict(self.td)},
+            "regressor": {"name": self.recipe.regressor, **values},
+        }
+        write_archive(path, manifest, arrays)
+
+
+def load(path: PathLike) -> Model:
+    """Open a model file. This never runs code from it."""
+    manifest, arrays = read_archive(path)
+    with reporting_damage(path):
+        learner, regressor, vocabulary = (_get(manifest, key, dict) for key in ("learner", "regressor", "vocabulary"))
+        recipe = Recipe(_get(learner, "name", str), _get(regressor, "name", str), _get(manifest, "options", dict))
+        predicates, actions = (frozenset(map(str, _get(vocabulary, key, list))) for key in ("predicates", "actions"))
+        model = Model(
+            recipe=recipe,
+            td=configure(TdSettings, learner["settings"], recipe.learner),
+            learned=REGRESSORS[recipe.regressor].unpack(regressor, arrays),
+            world=_get(manifest, "world", str),
+            vocabulary=Vocabulary(predicates, actions, _get(vocabulary, "complete", bool)),
+            seed=_get(manifest, "seed", int),
+            episodes=_get(manifest, "episodes", int),
+            steps=_get(manifest, "steps", int),
+        )
+        if not 0 <= model.episodes < 2**63:
+            raise ValueError("'episodes' is out of range")
+        return model
+
+
+def _get(values: Mapping[str, Any], key: str, kind: type[Value]) -> Value:
+    if not isinstance(value := values[key], kind):
+        raise TypeError(f"{key!r} has the wrong type")
+    return value
+
+
+def _format_options(options: Options) -> str:
+    return ",".join(f"{key}={str(value).lower()}" for key, value in options.items())

@@ -1,0 +1,59 @@
+"""What learners and models may ask of a regressor."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol, Self
+
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats
+from relrl.base.options import Options
+from relrl.logic.atoms import Situation
+from relrl.worlds.protocol import World
+
+
+class Regressor(Protocol):
+    """All that a TD learner needs."""
+
+    def predict(self, situation: Situation) -> Floats:
+        """A value for each of the situation's actions."""
+
+    def learn(self, situation: Situation, action: int, target: float) -> None:
+        """Move the value of `situation.actions[action]` towards `target`."""
+
+    def end_episode(self) -> None: ...
+
+
+class SizedRegressor(Regressor, Protocol):
+    def __len__(self) -> int: ...
+
+
+class Learned(Protocol):
+    """What a regressor knows, as plain data that is tied to no world."""
+
+    @property
+    def settings(self) -> Options: ...
+
+    @property
+    def unit(self) -> str:
+        """What `len` counts, in the singular."""
+
+    def __len__(self) -> int: ...
+
+    def regressor(self, world: World) -> SizedRegressor:
+        """A regressor for `world` that starts from this knowledge."""
+
+    def snapshot(self, regressor: Regressor) -> Self:
+        """What a regressor made by `regressor` knows now."""
+
+    def adapted(self, world: World, options: Options, published: Options) -> Self:
+        """The same knowledge with new settings: `options`, then `published`, then defaults that suit `world`."""
+
+    def explain(self) -> Iterator[str]:
+        """All of it, as lines for a person."""
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """Plain values for the model's manifest, and arrays."""
+
+    @classmethod
+    def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """The reverse of `pack`. The input is not trusted."""

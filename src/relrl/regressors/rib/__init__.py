@@ -1,0 +1,7 @@
+"""RIB, relational instance-based regression. `docs/methods.md` gives our reading of it."""
+
+from relrl.regressors.rib.prototypes import Prototypes
+from relrl.regressors.rib.regressor import Rib
+from relrl.regressors.rib.settings import RibSettings
+
+__all__ = ["Prototypes", "Rib", "RibSettings"]

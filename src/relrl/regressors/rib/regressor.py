@@ -1,0 +1,166 @@
+"""The RIB regressor: values of unseen (state, action) pairs come from the nearest stored ones."""
+
+import math
+from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from relrl.base.arrays import Floats, Ints, with_room
+from relrl.logic.atoms import Situation
+from relrl.regressors.rib import forgetting
+from relrl.regressors.rib.memory import Memory, Prototype
+from relrl.regressors.rib.predictors import lower_bounds, neighbour_means, scaled_bounds
+from relrl.regressors.rib.settings import RibSettings
+from relrl.worlds.protocol import Distance
+
+CELLS_AT_ONCE = 2_000_000
+
+
+class Rib:
+    def __init__(
+        self, settings: RibSettings, new_distance: Callable[[], Distance], prototypes: Iterable[Prototype] = ()
+    ) -> None:
+        self.settings = settings
+        self._new_distance = new_distance
+        # Only under the paper's settings do predictions never fall, so that they can be raised in place.
+        self._monotone = (settings.predictor, settings.update, settings.forget) == ("variance", "max", "variance")
+        self._start(prototypes)
+
+    def __len__(self) -> int:
+        return len(self._memory)
+
+    @property
+    def prototypes(self) -> tuple[Prototype, ...]:
+        return tuple(self._memory.prototypes.values())
+
+    def predict(self, situation: Situation) -> Floats:
+        points = self._points(situation)
+        if len(points) * len(self) <= CELLS_AT_ONCE:
+            return self._estimate(points)
+        distinct, places = np.unique(points, return_inverse=True)
+        parts = np.array_split(distinct, min(len(distinct), 1 + len(distinct) * len(self) // CELLS_AT_ONCE))
+        return np.concatenate([self._estimate(part) for part in parts])[places]
+
+    def learn(self, situation: Situation, action: int, target: float) -> None:
+        point = self._points(situation)[action : action + 1]
+        if old := self._memory.prototypes.get(int(point[0])):
+            new = self._updated(old, target)
+        else:
+            goal = situation.goal if self.settings.goal else frozenset()
+            sample = Prototype(situation.state, situation.actions[action], goal, situation.facts, target)
+            new = sample if self._admits(point, target) else None
+        if new:
+            self._store(point, new)
+
+    def end_episode(self) -> None:
+        """RIB learns as samples come."""
+
+    def _updated(self, old: Prototype, target: float) -> Prototype | None:
+        error = target - old.value
+        if error == 0 or (self.settings.update == "max" and error < 0):
+            return None
+        if self.settings.update != "mean":
+            return old._replace(value=target)
+        # Kesten's rule: full steps while the targets pull one way, ever smaller ones as they scatter.
+        trend = 1 if error > 0 else -1
+        reversals = old.reversals + (trend == -old.trend)
+        return old._replace(value=old.value + error / (1 + reversals), reversals=reversals, trend=trend)
+
+    def _admits(self, point: Ints, target: float) -> bool:
+        settings, memory = self.settings, self._memory
+        if settings.forget == "variance" and memory:
+            bound = self._estimate(point) if self._monotone else self._bounds(point, 0)
+            if target < bound[0] - forgetting.TOLERANCE:
+                return False
+        if not (settings.local_limit or settings.global_limit):
+            return settings.forget == "variance" or bool(memory) or target != 0
+        error = target - self._estimate(point)[0]
+        return forgetting.passes_inflow_limits(error, self._distances(point)[0], memory.values, settings)
+
+    def _store(self, point: Ints, prototype: Prototype) -> None:
+        settings, memory, key = self.settings, self._memory, int(point[0])
+        if settings.forget == "variance":
+            distances = self._distances(point)[0]
+            outdone = forgetting.dominated(prototype.value, distances, memory.values, settings.slope)
+            memory.remove(outdone | (memory.points == key))
+            memory.add(key, prototype)
+        elif key in memory.prototypes:
+            memory.revise(key, prototype)
+        else:
+            memory.add(key, prototype)
+            self._keep_to_capacity()
+
+    def _keep_to_capacity(self) -> None:
+        """Scoring compares all prototypes with each other, so a tenth of the capacity is freed at once."""
+        settings, memory = self.settings, self._memory
+        score = forgetting.error_proximity if settings.forget == "proximity" else forgetting.error_contribution
+        while len(memory) > settings.capacity:
+            scores = score(self._distance, memory.points, memory.values, settings.neighbours)
+            memory.remove(forgetting.worst(scores, len(memory) - settings.capacity + settings.capacity // 10))
+
+    def _estimate(self, points: Ints) -> Floats:
+        if not self._memory:
+            return np.zeros(len(points))
+        if self._monotone:
+            return self._raised_bounds(points)
+        stored = self._memory.prototypes
+        values = [stored[point].value if point in stored else math.nan for point in points.tolist()]
+        estimates = np.array(values)
+        if math.isnan(sum(values)):
+            unknown = np.isnan(estimates)
+            estimates[unknown] = self._generalise(points[unknown])
+        return estimates
+
+    def _generalise(self, points: Ints) -> Floats:
+        if self.settings.predictor == "variance":
+            return self._bounds(points, 0)
+        if self.settings.predictor == "scaled":
+            return scaled_bounds(self._distances(points), self._memory.values, self.settings.slope)
+        return neighbour_means(self._distances(points), self._memory.values, self.settings.neighbours)
+
+    def _raised_bounds(self, points: Ints) -> Floats:
+        """Remembered bounds, raised by the prototypes stored since. One that was removed lay below another."""
+        memory = self._memory
+        heard = min(self._heard[points].tolist(), default=memory.stored)
+        if heard < memory.stored:
+            bounds = self._bounds(points, int(memory.serials.searchsorted(heard)))
+            self._known[points] = np.maximum(self._known[points], bounds) if heard else bounds
+            self._heard[points] = memory.stored
+        return self._known[points]
+
+    def _bounds(self, points: Ints, first: int) -> Floats:
+        memory = self._memory
+        distances = self._distance.between(points, memory.points[first:])
+        return lower_bounds(distances, memory.values[first:], self.settings.slope)
+
+    def _distances(self, points: Ints) -> Floats:
+        return self._distance.between(points, self._memory.points)
+
+    def _points(self, situation: Situation) -> Ints:
+        points = self._encoded.get(situation)
+        if points is None:
+            if self._distance.full and not self._started_full:
+                self._start(self.prototypes)
+            points = self._encoded[situation] = self._encode(self._distance, situation)
+            if self._monotone:
+                room = 1 + max(points.tolist(), default=0)
+                self._known, self._heard = with_room(self._known, room), with_room(self._heard, room)
+        return points
+
+    def _encode(self, distance: Distance, situation: Situation) -> Ints:
+        if not self.settings.goal:
+            situation = Situation(situation.state, situation.actions, frozenset(), situation.facts)
+        return distance.points(situation)
+
+    def _start(self, prototypes: Iterable[Prototype]) -> None:
+        """Take a new distance, which has met only `prototypes`. A time limit that cuts in changes nothing."""
+        distance, memory = self._new_distance(), Memory()
+        for prototype in prototypes:
+            point = int(self._encode(distance, prototype.situation)[0])
+            if point not in memory.prototypes:
+                memory.add(point, prototype)
+        self._distance, self._memory, self._started_full = distance, memory, distance.full
+        self._encoded: WeakKeyDictionary[Situation, Ints] = WeakKeyDictionary()
+        self._known: Floats = np.zeros(0)
+        self._heard: Ints = np.zeros(0, np.int64)

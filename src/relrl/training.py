@@ -1,0 +1,116 @@
+"""Training a model."""
+
+import logging
+import signal
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from relrl.base.clock import TimeLimit, now
+from relrl.base.errors import counted
+from relrl.base.files import PathLike, check_output
+from relrl.base.options import require_range
+from relrl.base.signals import deferring_signals
+from relrl.learners.catalog import DEFAULT_RECIPE
+from relrl.learners.td import TdLearner
+from relrl.logic.vocabulary import Vocabulary
+from relrl.models.model import Model, Run
+from relrl.worlds.checker import check_world
+from relrl.worlds.protocol import HasVocabulary, World, name_of
+from relrl.worlds.walks import vocabulary_of
+
+DEFAULT_EPISODES = 1000
+DEFAULT_SECONDS = 60.0
+
+_log = logging.getLogger("relrl")
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped training. `model` is what had been learned, and `saved` says if it was written."""
+
+    def __init__(self, model: Model, saved: bool, number: int) -> None:
+        super().__init__("training was interrupted; what it learned is in this exception's `model`")
+        self.model = model
+        self.saved = saved
+        self.signal = number
+
+
+def train(
+    world: World,
+    learner: str | None = None,
+    regressor: str | None = None,
+    *,
+    episodes: int | None = None,
+    seconds: float | None = None,
+    seed: int | None = None,
+    start_from: Model | None = None,
+    output: PathLike | None = None,
+    progress: Callable[[Run], None] | None = None,
+) -> Model:
+    """Learn from reward until `episodes` or `seconds` are used up; with neither, 1000 episodes or 60 seconds.
+
+    `learner` and `regressor` are names with options, as in `rib-q:discount=0.9`. `start_from` is a model to
+    carry on from, with its learner, options and seed unless others are given. The model is saved to `output`,
+    also when training is interrupted. `progress` is called after each episode.
+    """
+    require_range("episodes", episodes, 0)
+    require_range("seconds", seconds, 0)
+    if episodes is None and seconds is None:
+        episodes, seconds = DEFAULT_EPISODES, DEFAULT_SECONDS
+    if output is not None:
+        check_output(output)
+    started = now()
+    start = _starting_model(world, learner, regressor, seed, start_from)
+    q = start.learned.regressor(world)
+    td = TdLearner(start.recipe.rule, q, start.td, start.seed, start.episodes)
+
+    def run() -> Run:
+        return Run(td.episodes - start.episodes, td.steps, now() - started, td.successes, td.rewards, len(q))
+
+    limit = TimeLimit(None if seconds is None else seconds - run().seconds)
+    with deferring_signals(limit.expire) as signals:
+        try:
+            with limit:
+                while episodes is None or td.episodes - start.episodes < episodes:
+                    td.run_episode(world)
+                    if progress:
+                        progress(run())
+        except KeyboardInterrupt:
+            signals.append(signal.SIGINT)
+        learned = start.learned.snapshot(q)
+        model = replace(start, learned=learned, episodes=td.episodes, steps=start.steps + td.steps, run=run())
+        # An interrupted run that has nothing to show must not replace an earlier model.
+        if output is not None and signals and not td.rewards and Path(output).exists():
+            output = None
+        if output is not None:
+            model.save(output)
+    if td.steps and not td.rewards:
+        _log.warning(
+            f"Training never saw a reward in {counted(td.steps, 'step')}, so it learned nothing. "
+            "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
+        )
+    elif not td.steps and episodes != 0 and not signals:
+        _log.warning("Training never saw a reward: it took no step. Each episode was over at its start, or time ran out.")
+    if signals:
+        raise Interrupted(model, output is not None, signals[0])
+    return model
+
+
+def _starting_model(
+    world: World, learner: str | None, regressor: str | None, seed: int | None, earlier: Model | None
+) -> Model:
+    """The model before this run's first episode."""
+    recipe = (earlier.recipe if earlier else DEFAULT_RECIPE).amended(learner, regressor)
+    if isinstance(world, type) or not isinstance(world, HasVocabulary):
+        check_world(world)
+    vocabulary = vocabulary_of(world)
+    if earlier is None:
+        return Model(recipe, *recipe.settle(world), name_of(world), vocabulary, seed or 0, episodes=0, steps=0)
+    earlier.require_fit(world)
+    td, learned = recipe.settle(world, earlier.learned)
+    if "discount" not in recipe.options:
+        td = replace(td, discount=earlier.td.discount)  # The stored values mean nothing under another.
+    known = earlier.vocabulary
+    vocabulary = Vocabulary(known.predicates | vocabulary.predicates, known.actions | vocabulary.actions, vocabulary.complete)
+    seed = earlier.seed if seed is None else seed
+    return Model(recipe, td, learned, name_of(world), vocabulary, seed, earlier.episodes, earlier.steps)

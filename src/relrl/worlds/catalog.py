@@ -1,0 +1,80 @@
+"""Making a world from its name, a PDDL file, or a class in a Python file."""
+
+import importlib.util
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from relrl.base.errors import FileError, OptionError, WorldError, quote, suggest
+from relrl.base.files import PathLike
+from relrl.base.options import parse_options, parse_spec, require_range
+from relrl.worlds.blocks import Blocks
+from relrl.worlds.pddl import PddlWorld
+from relrl.worlds.protocol import World
+
+BUILT_IN: dict[str, Callable[..., World]] = {"blocks": Blocks}
+USER_MODULE = "relrl_world_"
+_PYTHON_CLASS = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<options>.*))?)?")
+
+
+def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
+    """A built-in world (`"blocks:size=9"`), a PDDL domain with problem files or folders, or `"file.py:Class"`."""
+    spec = os.fspath(world)
+    factory: Callable[..., World]
+    if (name := spec.partition(":")[0].strip().lower()) in BUILT_IN and not (problems and Path(spec).is_file()):
+        factory, written = BUILT_IN[name], parse_spec(spec)[1]
+    elif match := _PYTHON_CLASS.fullmatch(spec):
+        factory, written = _load_class(Path(match["file"]), match["name"] or ""), parse_options(match["options"] or "")
+        name = match["name"]
+    elif problems or os.path.lexists(spec) or spec.lower().endswith(".pddl"):
+        return _build(_pddl_world(spec, problems), "a PDDL world", options)
+    else:
+        raise OptionError(
+            f"{quote(spec)} is not a built-in world, a PDDL domain file or file.py:Class.{suggest(name, BUILT_IN)}"
+        )
+    if problems:
+        raise OptionError(f"{name} takes no problem files, but got {quote(problems[0])}. Options follow a colon.")
+    return _build(factory, name, written | options)
+
+
+def _pddl_world(domain: str, problems: tuple[PathLike, ...]) -> Callable[..., World]:
+    def build(max_steps: int | None = None) -> World:
+        require_range("max_steps", max_steps, 1)
+        return PddlWorld(domain, problems, max_steps)
+
+    return build
+
+
+def _build(factory: Callable[..., World], name: str, options: dict[str, Any]) -> World:
+    if inspect.isabstract(factory):
+        missing = ", ".join(sorted(getattr(factory, "__abstractmethods__", ())))
+        raise WorldError(f"{name} lacks {missing}. A SimpleWorld needs start, actions and step.")
+    signature = inspect.signature(factory)
+    try:
+        signature.bind(**options)
+    except TypeError as error:
+        for key in sorted(options.keys() - signature.parameters):
+            raise OptionError(f"{name} has no option {quote(key)}.{suggest(key, signature.parameters)}") from None
+        raise OptionError(f"{name}: {error}. Give it after a colon, as key=value.") from None
+    return factory(**options)
+
+
+def _load_class(path: Path, name: str) -> Callable[..., World]:
+    """Runs the file as Python runs a script, so that it can import the files beside it."""
+    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
+    if not path.is_file() or spec is None or spec.loader is None:
+        raise FileError(f"{path}: there is no such file.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    spec.loader.exec_module(module)
+    classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
+    if name not in classes:
+        own = [key for key, value in classes.items() if value.__module__ == spec.name]
+        cause = f"there is no class {quote(name)}" if name else f"name the world's class, as in {path}:Class"
+        raise OptionError(f"{path}: {cause}.{suggest(name, own)}")
+    return classes[name]

@@ -1,0 +1,80 @@
+"""Small worlds whose best policy is known."""
+
+import relrl
+
+
+class Gamble(relrl.SimpleWorld):
+    """The gamble sometimes pays most, but pays less on average: 0.3 against 0.5, times `scale`, plus `shift`."""
+
+    def __init__(self, scale=1.0, shift=0.0):
+        self.scale, self.shift = scale, shift
+
+    def start(self, rng):
+        return {("ready",)}
+
+    def actions(self, state):
+        return [("gamble",), ("safe",)]
+
+    def step(self, state, action, rng):
+        reward = 0.5 if action == ("safe",) else float(rng.random() < 0.3)
+        return relrl.Step(set(), reward * self.scale + self.shift, success=action == ("safe",), failure=action != ("safe",))
+
+
+class Corridor(relrl.SimpleWorld):
+    """Walk to the door at the far end. Each step earns `reward`, and with probability `slip` goes nowhere."""
+
+    def __init__(self, length=8, reward=-1.0, slip=0.0):
+        self.length, self.reward, self.slip = length, reward, slip
+
+    def start(self, rng):
+        links = {("next", f"c{i}", f"c{j}") for i in range(self.length) for j in (i - 1, i + 1) if 0 <= j < self.length}
+        return links | {("at", "c0"), ("door", f"c{self.length - 1}")}
+
+    def actions(self, state):
+        return [("go", atom[1], atom[2]) for atom in state if atom[0] == "next" and ("at", atom[1]) in state]
+
+    def step(self, state, action, rng):
+        _, here, there = action
+        if rng.random() < self.slip:
+            return relrl.Step(state, self.reward)
+        return relrl.Step(state - {("at", here)} | {("at", there)}, self.reward, success=("door", there) in state)
+
+
+class Shortcut(relrl.SimpleWorld):
+    """Three safe steps to the goal, or at each a leap that gets there at once but is fatal with `risk`."""
+
+    def __init__(self, risk=0.4, fall=0.0, toll=0.0):
+        self.risk, self.fall, self.toll = risk, fall, toll
+
+    def start(self, rng):
+        return {("stage0",)}
+
+    def actions(self, state):
+        return [("walk",), ("leap",)]
+
+    def step(self, state, action, rng):
+        if action == ("leap",):
+            fell = rng.random() < self.risk
+            return relrl.Step(set(), self.fall if fell else 1.0, success=not fell, failure=fell)
+        [(stage,)] = state
+        following = int(stage[-1]) + 1
+        return relrl.Step({(f"stage{following}",)}, (following == 3) + self.toll, success=following == 3)
+
+
+class NamedCells(relrl.SimpleWorld):
+    """No atom says where the exit is: only the names of the cells do."""
+
+    def __init__(self, slip=0.0):
+        self.slip = slip
+
+    def start(self, rng):
+        return {("at", rng.choice(["0", "1", "3", "4"]))}
+
+    def actions(self, state):
+        return [("left",), ("right",)]
+
+    def step(self, state, action, rng):
+        [(_, cell)] = state
+        move = 0 if rng.random() < self.slip else 1 if action == ("right",) else -1
+        cell = min(max(int(cell) + move, 0), 4)
+        return relrl.Step({("at", str(cell))}, -1.0, success=cell == 2)
