@@ -17,7 +17,9 @@ class Gamble(relrl.SimpleWorld):
 
     def step(self, state, action, rng):
         reward = 0.5 if action == ("safe",) else float(rng.random() < 0.3)
-        return relrl.Step(set(), reward * self.scale + self.shift, success=action == ("safe",), failure=action != ("safe",))
+        return relrl.Step(
+            set(), reward * self.scale + self.shift, success=action == ("safe",), failure=action != ("safe",)
+        )
 
 
 class Corridor(relrl.SimpleWorld):

@@ -10,7 +10,16 @@ if TYPE_CHECKING:
     from relrl import pddl
     from relrl.acting.evaluation import Evaluation, evaluate
     from relrl.acting.solving import Solution, solve
-    from relrl.base.errors import FileError, IllegalActionError, LimitError, ModelError, OptionError, PddlError, RelrlError, WorldError
+    from relrl.base.errors import (
+        FileError,
+        IllegalActionError,
+        LimitError,
+        ModelError,
+        OptionError,
+        PddlError,
+        RelrlError,
+        WorldError,
+    )
     from relrl.experiments.catalog import reproduce
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
@@ -60,7 +69,16 @@ __all__ = [
 _HOMES = {
     "acting.evaluation": ("Evaluation", "evaluate"),
     "acting.solving": ("Solution", "solve"),
-    "base.errors": ("FileError", "IllegalActionError", "LimitError", "ModelError", "OptionError", "PddlError", "RelrlError", "WorldError"),
+    "base.errors": (
+        "FileError",
+        "IllegalActionError",
+        "LimitError",
+        "ModelError",
+        "OptionError",
+        "PddlError",
+        "RelrlError",
+        "WorldError",
+    ),
     "experiments.catalog": ("reproduce",),
     "learners.policy": ("GreedyPolicy",),
     "learners.td": ("TdLearner", "TdSettings"),

@@ -1,6 +1,7 @@
 """Training a model."""
 
 import logging
+import math
 import signal
 from collections.abc import Callable
 from dataclasses import replace
@@ -53,10 +54,7 @@ def train(
     carry on from, with its learner, options and seed unless others are given. The model is saved to `output`,
     also when training is interrupted. `progress` is called after each episode.
     """
-    require_range("episodes", episodes, 0)
-    require_range("seconds", seconds, 0)
-    if episodes is None and seconds is None:
-        episodes, seconds = DEFAULT_EPISODES, DEFAULT_SECONDS
+    most_episodes, most_seconds = budget(episodes, seconds)
     if output is not None:
         check_output(output)
     started = now()
@@ -67,11 +65,11 @@ def train(
     def run() -> Run:
         return Run(td.episodes - start.episodes, td.steps, now() - started, td.successes, td.rewards, len(q))
 
-    limit = TimeLimit(None if seconds is None else seconds - run().seconds)
+    limit = TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:
-                while episodes is None or td.episodes - start.episodes < episodes:
+                while td.episodes - start.episodes < most_episodes:
                     td.run_episode(world)
                     if progress:
                         progress(run())
@@ -90,10 +88,21 @@ def train(
             "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
         )
     elif not td.steps and episodes != 0 and not signals:
-        _log.warning("Training never saw a reward: it took no step. Each episode was over at its start, or time ran out.")
+        _log.warning(
+            "Training never saw a reward: it took no step. Each episode was over at its start, or time ran out."
+        )
     if signals:
         raise Interrupted(model, output is not None, signals[0])
     return model
+
+
+def budget(episodes: int | None, seconds: float | None) -> tuple[float, float]:
+    """The most episodes and seconds that training may take."""
+    require_range("episodes", episodes, 0)
+    require_range("seconds", seconds, 0)
+    if episodes is None and seconds is None:
+        return DEFAULT_EPISODES, DEFAULT_SECONDS
+    return math.inf if episodes is None else episodes, math.inf if seconds is None else seconds
 
 
 def _starting_model(
@@ -111,6 +120,8 @@ def _starting_model(
     if "discount" not in recipe.options:
         td = replace(td, discount=earlier.td.discount)  # The stored values mean nothing under another.
     known = earlier.vocabulary
-    vocabulary = Vocabulary(known.predicates | vocabulary.predicates, known.actions | vocabulary.actions, vocabulary.complete)
+    vocabulary = Vocabulary(
+        known.predicates | vocabulary.predicates, known.actions | vocabulary.actions, vocabulary.complete
+    )
     seed = earlier.seed if seed is None else seed
     return Model(recipe, td, learned, name_of(world), vocabulary, seed, earlier.episodes, earlier.steps)

@@ -24,9 +24,10 @@ class Test(NamedTuple):
     solved: bool
     steps: int
     reward: float
-    optimal: bool | None
+    fewest_steps: int | None
+    """The fewest possible, where the world knows."""
     max_steps: int
-    timed_out: bool = False
+    timed_out: bool
 
 
 @dataclass(frozen=True)
@@ -108,14 +109,13 @@ def _test(
             reward += episode.step(policy.choose(episode.situation, ties)).reward
             steps += 1
         solved = episode.status is Status.SUCCESS
-    optimal = None if fewest is None else solved and steps <= fewest
-    return Test(name, solved, steps, float(reward), optimal, int(max_steps or 0), limit.reached)
+    return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), limit.reached)
 
 
 def _summarise(tests: list[Test]) -> Evaluation:
     solved = sum(test.solved for test in tests)
-    optimal = sum(bool(test.optimal) for test in tests)
-    known = all(test.optimal is not None for test in tests)
+    optimal = sum(test.solved and test.steps == test.fewest_steps for test in tests)
+    known = all(test.fewest_steps is not None for test in tests)
     return Evaluation(
         episodes=len(tests),
         solved=solved / len(tests),

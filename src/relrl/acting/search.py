@@ -1,6 +1,7 @@
 """Best-first search in a deterministic world, with a policy's values as its guide."""
 
 import heapq
+from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class _Node(NamedTuple):
     order: Ints
 
 
-def search(start: Episode, policy: GreedyPolicy) -> list[Atom] | None:
+def best_first(start: Episode, policy: GreedyPolicy, progress: Callable[[], None]) -> list[Atom] | None:
     """A plan, or None if there is none. States with fewer open goals come first, then actions of higher value.
 
     A state's actions wait in the queue one at a time, and a successor is made only when its turn comes.
@@ -42,6 +43,7 @@ def search(start: Episode, policy: GreedyPolicy) -> list[Atom] | None:
     offer(_expand(start, None, (), policy), 0)
     while queue:
         checkpoint()
+        progress()
         *_, rank, node = heapq.heappop(queue)
         offer(node, rank + 1)
         assert isinstance(node.episode, LookAhead)

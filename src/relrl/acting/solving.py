@@ -1,10 +1,11 @@
 """Finding a plan for a PDDL problem with a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from relrl.acting.search import search as search_from
+from relrl.acting.search import best_first
 from relrl.base.clock import TimeLimit, checkpoint, now
 from relrl.base.errors import LimitError, OptionError, counted
 from relrl.base.options import require_range
@@ -44,6 +45,7 @@ def solve(
     search: bool = True,
     max_steps: int | None = None,
     seed: int = 0,
+    progress: Callable[[Method], None] | None = None,
 ) -> Solution:
     """Run the policy once, greedily. If that fails and `search` is true, search with the policy as a guide."""
     require_range("seconds", seconds, 0)
@@ -52,11 +54,11 @@ def solve(
     if len(problems) != 1 or not isinstance(problem := problems[0], ProblemWorld):
         raise OptionError("solve takes one PDDL problem. For several, or for another kind of world, use evaluate.")
     started, limit = now(), TimeLimit(seconds)
-    policy = model.policy(world)
+    solver = _Solver(problem, model.policy(world), stream(seed, "ties", 0), progress or (lambda method: None))
     failure = "time ran out"
     with limit:
         try:
-            plan, method = _find(problem, policy, search, max_steps or problem.max_steps, stream(seed, "ties", 0))
+            plan, method = solver.find(max_steps or problem.max_steps, search)
         except (_NoPlan, LimitError) as error:
             failure = str(error).removesuffix(".")
         else:
@@ -67,29 +69,34 @@ def solve(
     return Solution(now() - started, failure=failure)
 
 
-def _find(
-    problem: ProblemWorld, policy: GreedyPolicy, search: bool, max_steps: int, ties: Random
-) -> tuple[list[Atom], Method]:
-    episode = problem.begin(ties)
-    plan = _run_policy(episode, policy, ties, max_steps, stop_at_cycle=search)
-    if episode.status is Status.SUCCESS:
-        return plan, "policy"
-    if not search:
-        cause = "came to a dead end after" if episode.status is Status.FAILURE else "did not reach the goal in"
-        raise _NoPlan(f"the policy {cause} {counted(len(plan), 'step')}")
-    if found := search_from(problem.begin(ties), policy):
-        return found, "search"
-    raise _NoPlan("the problem has none: the search tried every state that can be reached")
+@dataclass(frozen=True)
+class _Solver:
+    problem: ProblemWorld
+    policy: GreedyPolicy
+    ties: Random
+    progress: Callable[[Method], None]
 
+    def find(self, max_steps: int, search: bool) -> tuple[list[Atom], Method]:
+        episode = self.problem.begin(self.ties)
+        plan = self._run_policy(episode, max_steps, stop_at_cycle=search)
+        if episode.status is Status.SUCCESS:
+            return plan, "policy"
+        if not search:
+            cause = "came to a dead end after" if episode.status is Status.FAILURE else "did not reach the goal in"
+            raise _NoPlan(f"the policy {cause} {counted(len(plan), 'step')}")
+        if found := best_first(self.problem.begin(self.ties), self.policy, lambda: self.progress("search")):
+            return found, "search"
+        raise _NoPlan("none exists; the search tried every state that can be reached")
 
-def _run_policy(episode: Episode, policy: GreedyPolicy, ties: Random, max_steps: int, stop_at_cycle: bool) -> list[Atom]:
-    plan: list[Atom] = []
-    seen: set[int] = set()
-    while episode.status is Status.RUNNING and len(plan) < max_steps:
-        checkpoint()
-        if stop_at_cycle and hash(episode.situation.state) in seen:
-            break
-        seen.add(hash(episode.situation.state))
-        plan.append(policy.choose(episode.situation, ties))
-        episode.step(plan[-1])
-    return plan
+    def _run_policy(self, episode: Episode, max_steps: int, stop_at_cycle: bool) -> list[Atom]:
+        plan: list[Atom] = []
+        seen: set[int] = set()
+        while episode.status is Status.RUNNING and len(plan) < max_steps:
+            checkpoint()
+            self.progress("policy")
+            if stop_at_cycle and hash(episode.situation.state) in seen:
+                break
+            seen.add(hash(episode.situation.state))
+            plan.append(self.policy.choose(episode.situation, self.ties))
+            episode.step(plan[-1])
+        return plan

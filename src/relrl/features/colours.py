@@ -33,7 +33,10 @@ class ColourDistance:
 
     def points(self, situation: Situation) -> Ints:
         numbers, edges = self._graphs.graph(situation)
-        batch = max(1, WORK_PER_CALL // (FINGERPRINT_WORK + (self._rounds + 1) * (len(edges.objects) + len(edges.labels))))
+        batch = max(
+            1,
+            WORK_PER_CALL // (FINGERPRINT_WORK + (self._rounds + 1) * (len(edges.objects) + len(edges.labels))),
+        )
         limit = self._histograms.entries + MAX_ENTRIES_OF_A_STATE
         points = []
         for first in range(0, len(situation.actions), batch):

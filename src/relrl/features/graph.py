@@ -47,7 +47,7 @@ class GraphMaker:
         numbers = dict(base.numbers)
         edges = self._edges(numbers, {TRUE: state - goal, ACHIEVED: state & goal, OPEN: goal - state})
         if base.edges.labels.size:
-            edges = Edges(*map(np.concatenate, zip(base.edges, edges, strict=True)))
+            edges = Edges._make(np.concatenate(pair) for pair in zip(base.edges, edges, strict=True))
         return Graph(numbers, edges)
 
     def _facts_graph(self, facts: State) -> Graph:
@@ -56,7 +56,8 @@ class GraphMaker:
 
     def _edges(self, numbers: dict[str, int], groups: dict[str, Iterable[Atom]]) -> Edges:
         """Adds the objects that are new to `numbers`."""
-        labels, sizes, names, in_goal = [], [], [], []
+        labels, sizes, in_goal = [], [], []
+        names: list[str] = []
         for status, atoms in groups.items():
             for atom in atoms:
                 labels.append(label(status, atom[0]))
@@ -88,5 +89,8 @@ def action_edges(actions: Sequence[Atom], numbers: dict[str, int]) -> Edges:
 
 def _to_edges(labels: list[int], sizes: list[int], objects: list[int], in_goal: list[bool]) -> Edges:
     return Edges(
-        np.array(labels, np.uint64), np.array(sizes, np.int64), np.array(objects, np.int64), np.array(in_goal, np.bool_)
+        np.array(labels, np.uint64),
+        np.array(sizes, np.int64),
+        np.array(objects, np.int64),
+        np.array(in_goal, np.bool_),
     )

@@ -20,7 +20,9 @@ class Ragged(NamedTuple):
 
 class Histograms:
     def __init__(self) -> None:
-        self._ragged = Ragged(np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64), np.zeros(1, np.int64))
+        self._ragged = Ragged(
+            np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64), np.zeros(1, np.int64)
+        )
         self.size = 0
         self.entries = 0
 
@@ -46,7 +48,9 @@ class Histograms:
             entries = int((starts[batch + 1] - starts[batch]).sum())
             slots = 2 << entries.bit_length()
             table = _Table(
-                np.zeros(slots, np.uint64), np.zeros(slots, np.int32), np.zeros((entries + 1, BATCH), np.int32)
+                np.zeros(slots, np.uint64),
+                np.zeros(slots, np.int32),
+                np.zeros((entries + 1, BATCH), np.int32),
             )
             _l1(self._ragged, batch, columns, table, result[first : first + BATCH])
         return result

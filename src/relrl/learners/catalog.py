@@ -25,7 +25,12 @@ LEARNERS = {rule: System(rule) for rule in RULES} | {
 }
 DEFAULT_LEARNER = "backward"
 _TD_OPTIONS = frozenset(field.name for field in fields(TdSettings))
-_EXPLORATION_OF = {"epsilon": "epsilon", "min_epsilon": "epsilon", "temperature": "boltzmann", "min_temperature": "boltzmann"}
+_EXPLORATION_OF = {
+    "epsilon": "epsilon",
+    "min_epsilon": "epsilon",
+    "temperature": "boltzmann",
+    "min_temperature": "boltzmann",
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,10 @@ class Recipe:
     options: Options
 
     def __post_init__(self) -> None:
-        for kind, name, known in (("learner", self.learner, LEARNERS), ("regressor", self.regressor, REGRESSORS)):
+        for kind, name, known in (
+            ("learner", self.learner, LEARNERS),
+            ("regressor", self.regressor, REGRESSORS),
+        ):
             if name not in known:
                 raise OptionError(f"unknown {kind} {quote(name)}.{suggest(name, known)}")
         if LEARNERS[self.learner].regressor not in (None, self.regressor):
@@ -65,7 +73,9 @@ class Recipe:
         td, regressor = _split(self.options)
         published_td, published_regressor = _split(published)
         start = REGRESSORS[self.regressor]() if learned is None else learned
-        return configure(TdSettings, published_td | td, self.learner), start.adapted(world, regressor, published_regressor)
+        return configure(TdSettings, published_td | td, self.learner), start.adapted(
+            world, regressor, published_regressor
+        )
 
 
 DEFAULT_RECIPE = Recipe(DEFAULT_LEARNER, DEFAULT_REGRESSOR, {})

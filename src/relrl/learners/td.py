@@ -27,10 +27,13 @@ class TdSettings:
     min_temperature: float = 0.05
     decay: float = 0.99
     """Epsilon or the temperature is multiplied by this after each episode, down to its minimum."""
+    max_steps: int = 0
+    """A training episode's step limit, or 0 for the world's own."""
 
     def __post_init__(self) -> None:
         for name in ("discount", "epsilon", "min_epsilon", "decay"):
             require_range(name, getattr(self, name), 0, 1)
+        require_range("max_steps", self.max_steps, 0)
         for name in ("temperature", "min_temperature"):
             require_range(name, getattr(self, name), 1e-12)
 
@@ -47,7 +50,12 @@ class TdLearner:
     """Teaches `regressor` by the rule `sarsa`, `q` or `backward`. `episodes` says where the schedule stands."""
 
     def __init__(
-        self, rule: str, regressor: Regressor, settings: TdSettings | None = None, seed: int = 0, episodes: int = 0
+        self,
+        rule: str,
+        regressor: Regressor,
+        settings: TdSettings | None = None,
+        seed: int = 0,
+        episodes: int = 0,
     ) -> None:
         if rule not in RULES:
             raise OptionError(f"unknown rule {quote(rule)}.{suggest(rule, RULES)}")
@@ -79,7 +87,7 @@ class _Play:
         self._learner = learner
         self._rng = stream(learner.seed, "explore", learner.episodes)
         self._explore = learner.settings.explorer(learner.episodes)
-        self._steps_left = self.episode.max_steps
+        self._steps_left = learner.settings.max_steps or self.episode.max_steps
 
     @property
     def going(self) -> bool:

@@ -5,13 +5,13 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from relrl.base.errors import FileError, OptionError, WorldError, quote, suggest
 from relrl.base.files import PathLike
-from relrl.base.options import parse_options, parse_spec, require_range
+from relrl.base.options import parse_options, parse_spec
 from relrl.worlds.blocks import Blocks
 from relrl.worlds.pddl import PddlWorld
 from relrl.worlds.protocol import World
@@ -24,14 +24,13 @@ _PYTHON_CLASS = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<options
 def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
     """A built-in world (`"blocks:size=9"`), a PDDL domain with problem files or folders, or `"file.py:Class"`."""
     spec = os.fspath(world)
-    factory: Callable[..., World]
-    if (name := spec.partition(":")[0].strip().lower()) in BUILT_IN and not (problems and Path(spec).is_file()):
+    if is_pddl(spec, problems):
+        return _build(lambda: PddlWorld(spec, problems), "a PDDL world", options)
+    if match := _PYTHON_CLASS.fullmatch(spec):
+        name = match["name"] or ""
+        factory, written = _load_class(Path(match["file"]), name), parse_options(match["options"] or "")
+    elif (name := _built_in_name(spec)) in BUILT_IN:
         factory, written = BUILT_IN[name], parse_spec(spec)[1]
-    elif match := _PYTHON_CLASS.fullmatch(spec):
-        factory, written = _load_class(Path(match["file"]), match["name"] or ""), parse_options(match["options"] or "")
-        name = match["name"]
-    elif problems or os.path.lexists(spec) or spec.lower().endswith(".pddl"):
-        return _build(_pddl_world(spec, problems), "a PDDL world", options)
     else:
         raise OptionError(
             f"{quote(spec)} is not a built-in world, a PDDL domain file or file.py:Class.{suggest(name, BUILT_IN)}"
@@ -41,12 +40,17 @@ def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
     return _build(factory, name, written | options)
 
 
-def _pddl_world(domain: str, problems: tuple[PathLike, ...]) -> Callable[..., World]:
-    def build(max_steps: int | None = None) -> World:
-        require_range("max_steps", max_steps, 1)
-        return PddlWorld(domain, problems, max_steps)
+def is_pddl(spec: str, problems: Sequence[PathLike]) -> bool:
+    """Whether `spec` is meant as a PDDL domain file. A built-in name alone wins over a file of that name."""
+    if _PYTHON_CLASS.fullmatch(spec):
+        return False
+    if _built_in_name(spec) in BUILT_IN:
+        return bool(problems) and Path(spec).is_file()
+    return bool(problems) or os.path.lexists(spec) or spec.lower().endswith(".pddl")
 
-    return build
+
+def _built_in_name(spec: str) -> str:
+    return spec.partition(":")[0].strip().lower()
 
 
 def _build(factory: Callable[..., World], name: str, options: dict[str, Any]) -> World:

@@ -54,7 +54,8 @@ class Prototypes:
             actions = [format_atom(prototype.action) for prototype in prototypes]
             width = min(max(map(len, actions)), 40)
             for action, prototype in zip(actions, prototypes, strict=True):
-                yield f"{prototype.value:9.4g}  {action:{width}}  in  {format_atoms(prototype.state) or 'the empty state'}"
+                state = format_atoms(prototype.state) or "the empty state"
+                yield f"{prototype.value:9.4g}  {action:{width}}  in  {state}"
 
     def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         packer = SetPacker()

@@ -18,13 +18,23 @@ CELLS_AT_ONCE = 2_000_000
 
 
 class Rib:
+    _known: Floats  # [point]: its lower bound, ...
+    _heard: Ints  # ... from the prototypes with serial numbers below this.
+
     def __init__(
-        self, settings: RibSettings, new_distance: Callable[[], Distance], prototypes: Iterable[Prototype] = ()
+        self,
+        settings: RibSettings,
+        new_distance: Callable[[], Distance],
+        prototypes: Iterable[Prototype] = (),
     ) -> None:
         self.settings = settings
         self._new_distance = new_distance
         # Only under the paper's settings do predictions never fall, so that they can be raised in place.
-        self._monotone = (settings.predictor, settings.update, settings.forget) == ("variance", "max", "variance")
+        self._monotone = (settings.predictor, settings.update, settings.forget) == (
+            "variance",
+            "max",
+            "variance",
+        )
         self._start(prototypes)
 
     def __len__(self) -> int:
@@ -162,5 +172,5 @@ class Rib:
                 memory.add(point, prototype)
         self._distance, self._memory, self._started_full = distance, memory, distance.full
         self._encoded: WeakKeyDictionary[Situation, Ints] = WeakKeyDictionary()
-        self._known: Floats = np.zeros(0)
-        self._heard: Ints = np.zeros(0, np.int64)
+        self._known = np.zeros(0)
+        self._heard = np.zeros(0, np.int64)

@@ -49,8 +49,7 @@ class EditDistance:
             if len(atom) == 3 and atom[2] != FLOOR:
                 labels = {atom[1]: "a", atom[2]: "b"}
         strings = {
-            stack[-1]: "".join([labels.get(block, "o") for block in stack])
-            for stack in to_stacks(situation.state)
+            stack[-1]: "".join([labels.get(block, "o") for block in stack]) for stack in to_stacks(situation.state)
         }
         state = tuple(sorted(strings.values()))
         strings[FLOOR] = ""

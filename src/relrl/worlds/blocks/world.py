@@ -68,7 +68,12 @@ class Blocks(SimpleWorld):
     def step(self, state: State, action: Atom, rng: Random) -> Step:
         _, block, target = action
         source = next(atom[2] for atom in state if atom[1] == block and atom[0] == "on")
-        changed: set[Atom] = {("on", block, source), ("on", block, target), ("clear", source), ("clear", target)}
+        changed: set[Atom] = {
+            ("on", block, source),
+            ("on", block, target),
+            ("clear", source),
+            ("clear", target),
+        }
         state ^= changed - {("clear", FLOOR)}
         return Step(state, 1.0, success=True) if self.is_goal(state) else Step(state)
 

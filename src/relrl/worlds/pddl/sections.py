@@ -10,7 +10,20 @@ from relrl.worlds.pddl.syntax import OBJECT, Type
 
 _UNSUPPORTED = {
     "temporal planning": (":durative-action", ":process", ":event"),
-    "numeric planning": ("<", "<=", ">", ">=", "+", "-", "*", "/", "assign", "decrease", "scale-up", "scale-down"),
+    "numeric planning": (
+        "<",
+        "<=",
+        ">",
+        ">=",
+        "+",
+        "-",
+        "*",
+        "/",
+        "assign",
+        "decrease",
+        "scale-up",
+        "scale-down",
+    ),
     "disjunction": ("or", "imply"),
     "quantification": ("exists", "forall", ":vars"),
     "a conditional effect": ("when",),

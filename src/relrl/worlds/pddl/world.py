@@ -29,13 +29,13 @@ LEAST_DURATION = 0.01  # A free action must still take time, or a loop of them w
 class PddlWorld:
     """A domain file with problem files or folders of them. Each episode draws one problem."""
 
-    def __init__(self, domain: PathLike, problems: Iterable[PathLike], max_steps: int | None = None) -> None:
+    def __init__(self, domain: PathLike, problems: Iterable[PathLike]) -> None:
         shared = read_domain(domain)
         read = {str(path): read_problem(path, shared) for path in problem_files(domain, problems)}
         if not read:
             raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
         unit = _typical_cost(read.values())
-        self._members = [ProblemWorld(problem, unit, max_steps) for problem in read.values()]
+        self._members = [ProblemWorld(problem, unit) for problem in read.values()]
         self.problems: dict[str, World] = dict(zip(read, self._members, strict=True))
         self.name = self._members[0].name
         self.vocabulary = self._members[0].vocabulary
@@ -51,13 +51,13 @@ class PddlWorld:
 class ProblemWorld:
     """One problem. An action that costs `unit` lasts one step."""
 
-    def __init__(self, problem: Problem, unit: float = 1.0, max_steps: int | None = None) -> None:
+    def __init__(self, problem: Problem, unit: float = 1.0) -> None:
         self.problem = problem
         self.unit = unit if problem.minimises_cost else 1.0
         self.name = problem.domain.name
         self.vocabulary = _vocabulary(problem.domain)
         self.constants = frozenset(problem.domain.constants)
-        self.max_steps = max_steps or 50 + 10 * (len(problem.objects) + len(problem.goal))
+        self.max_steps = 50 + 10 * (len(problem.objects) + len(problem.goal))
         self.goal = frozenset(
             atom if positive else (f"not {atom[0]}", *atom[1:]) for atom, positive in problem.goal if atom[0] != "="
         )
@@ -90,7 +90,7 @@ class PddlEpisode:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
         self._enter(world.simulator.apply(self.situation.state, action))
         duration = max(world.simulator.cost(action) / world.unit, LEAST_DURATION)
-        return Outcome(float(self.status == Status.SUCCESS), self.status, duration)
+        return Outcome(float(world.simulator.is_goal(self.situation.state)), self.status, duration)
 
     def fork(self) -> Episode:
         return copy.copy(self)

@@ -1,0 +1,64 @@
+"""The `relrl` command."""
+
+import io
+import logging
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from relrl.cli import check, evaluate, examples, explain, reproduce, solve, train
+from relrl.cli.console import BAD_INPUT, Notes, note
+from relrl.cli.failures import describe_failure
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    train.train,
+    evaluate.evaluate,
+    solve.solve,
+    check.check,
+    explain.explain,
+    reproduce.reproduce,
+):
+    app.command()(command)
+app.command()(examples.examples)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        import relrl
+
+        typer.echo(f"relrl {relrl.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _relrl(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Relational reinforcement learning: learn a readable model on small problems, run it on large ones.
+
+    Exit status: 0 done, 1 no plan found or plan invalid, 2 bad input.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("relrl").addHandler(Notes())
+    # Exit by unwinding, so that worker processes stop and no draft of a file stays behind.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="relrl")
+    except Exception as error:
+        if (message := describe_failure(error)) is None:
+            raise
+        note(message)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,24 @@
+"""Arguments that several commands share."""
+
+import re
+from typing import Annotated
+
+import typer
+
+ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file written by relrl train.")]
+WorldSpec = Annotated[
+    str,
+    typer.Argument(metavar="WORLD", help="A built-in world (blocks:size=5,goal=on), a PDDL domain, or file.py:Class."),
+]
+Problems = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[PROBLEM]...", help="For a PDDL domain: problem files or folders."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="Decides all randomness.")]
+MaxSteps = Annotated[int | None, typer.Option(metavar="N", help="An episode's step limit, in place of the world's.")]
+
+
+def input_files(world: str, problems: list[str]) -> list[str]:
+    """The files that a world is made from, which an output must not replace."""
+    return [re.sub(r"\.py:.*", ".py", world), *problems]

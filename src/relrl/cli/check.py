@@ -1,0 +1,61 @@
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.base.errors import OptionError, RelrlError, counted
+from relrl.cli.arguments import Problems
+from relrl.cli.console import BAD_INPUT, NO_PLAN, note, say
+
+
+def check(
+    domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="A PDDL domain file, or any other world.")],
+    problems: Problems = None,
+    plan: Annotated[str | None, typer.Option("--plan", metavar="PLAN", help="A plan for the one problem.")] = None,
+) -> None:
+    """Check PDDL files, a plan, or a world written in Python."""
+    from relrl.worlds.catalog import is_pddl
+
+    if not is_pddl(domain, problems or ()):
+        if plan is not None:
+            raise OptionError("--plan needs a PDDL domain and one problem.")
+        relrl.check_world(relrl.make(domain, *problems or ()))
+        say(f"{domain}: the world keeps to the protocol.")
+    elif plan is None:
+        _check_files(domain, problems or [])
+    else:
+        _check_plan(domain, problems or [], plan)
+
+
+def _check_files(path: str, problems: list[str]) -> None:
+    """Goes on after a bad problem, so that one run shows them all."""
+    from relrl.worlds.pddl.world import problem_files
+
+    domain = relrl.pddl.read_domain(path)
+    predicates, actions = counted(len(domain.predicates), "predicate"), counted(len(domain.schemas), "action")
+    say(f"{path}: domain {domain.name}, {predicates}, {actions}")
+    status = 0
+    for file in problem_files(path, problems):
+        try:
+            problem = relrl.pddl.read_problem(file, domain)
+        except RelrlError as error:
+            note(str(error))
+            status = BAD_INPUT
+        else:
+            sizes = (problem.objects, "object"), (problem.init, "initial atom"), (problem.goal, "goal")
+            say(f"{file}: problem {problem.name}, " + ", ".join(counted(len(items), noun) for items, noun in sizes))
+    raise typer.Exit(status)
+
+
+def _check_plan(domain: str, problems: list[str], path: str) -> None:
+    from relrl.worlds.pddl.world import problem_files
+
+    files = list(problem_files(domain, problems))
+    if len(files) != 1:
+        raise OptionError(f"--plan needs exactly one problem, not {len(files)}.")
+    plan = relrl.pddl.read_plan(path)
+    verdict = relrl.pddl.validate_plan(relrl.pddl.load(domain, files[0]), plan)
+    if not verdict.valid:
+        say(f"{path}: invalid: {verdict.flaw}")
+        raise typer.Exit(NO_PLAN)
+    say(f"{path}: valid, {counted(len(plan), 'step')}, cost {verdict.cost:.12g}")

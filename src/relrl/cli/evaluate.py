@@ -1,0 +1,51 @@
+import json
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.base.errors import counted
+from relrl.cli.arguments import Json, MaxSteps, ModelFile, Problems, Seed, WorldSpec
+from relrl.cli.console import progress_bar, say
+
+
+def evaluate(
+    model: ModelFile,
+    world: WorldSpec,
+    problems: Problems = None,
+    episodes: Annotated[
+        int | None, typer.Option(metavar="N", help="[default: 100, or one for each PDDL problem]")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="A time limit for each problem.")] = None,
+    max_steps: MaxSteps = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Measure a model's greedy policy, without search or learning."""
+    with progress_bar("Evaluating") as show:
+        result = relrl.evaluate(
+            relrl.load(model),
+            relrl.make(world, *problems or ()),
+            episodes=episodes,
+            seconds=seconds,
+            max_steps=max_steps,
+            seed=seed,
+            progress=lambda done, total: show(done / total, f"{done:,} of {total:,}"),
+        )
+    if as_json:
+        say(json.dumps(result.summary() | {"seed": seed}))
+        return
+    if problems and len({test.problem for test in result.tests}) == result.episodes:
+        for test in result.tests:
+            verdict = "solved in" if test.solved else "out of time after" if test.timed_out else "failed after"
+            say(f"{test.problem}: {verdict} {counted(test.steps, 'step')}")
+    say(f"episodes     {result.episodes:,} (step limit {result.max_steps:,})")
+    say(f"solved       {_share(result.solved, result.solved_interval)}")
+    if result.optimal is not None and result.optimal_interval is not None:
+        say(f"optimal      {_share(result.optimal, result.optimal_interval)}")
+    say(f"mean steps   {result.mean_steps:.2f}")
+    say(f"mean reward  {result.mean_reward:.4g}")
+
+
+def _share(share: float, interval: tuple[float, float]) -> str:
+    return f"{share:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"

@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.cli.arguments import Seed
+from relrl.cli.console import progress_bar, say
+
+
+def reproduce(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The paper: relational-td.")],
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="DIR", help="[default: NAME]")] = None,
+    trials: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Run a paper's experiments and write a report.
+
+    If it is stopped, run the same command again: finished trials are kept.
+    """
+    with progress_bar("Reproducing") as show:
+        report = relrl.reproduce(
+            name,
+            output,
+            trials=trials,
+            episodes=episodes,
+            jobs=jobs,
+            seed=seed,
+            progress=lambda done, total: show(done / total, f"{done:,} of {total:,} trials"),
+        )
+    for claim in report.claims:
+        say(f"{claim.verdict:13} {claim.statement}\n{'':13} {claim.evidence}")
+    say(f"The report is {report.page}")

@@ -1,0 +1,90 @@
+import json
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.base.errors import counted
+from relrl.base.files import check_output
+from relrl.cli.arguments import Json, Problems, WorldSpec, input_files
+from relrl.cli.console import note, progress_bar, say
+
+
+def train(
+    world: WorldSpec,
+    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
+    problems: Problems = None,
+    learner: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="backward, q, sarsa, rib-rl, rib-q or rib-s; with options, q:discount=0.9."),
+    ] = None,
+    regressor: Annotated[str | None, typer.Option(metavar="NAME", help="rib; with options, rib:capacity=500.")] = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many episodes.")] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop after this much time.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Decides all randomness. [default: 0]")] = None,
+    start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Carry on from a model.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Learn a model from reward.
+
+    With neither --episodes nor --seconds, training stops after 1000 episodes or 60 seconds. Ctrl-C stops it
+    early and saves what was learned.
+    """
+    from relrl.learners.catalog import DEFAULT_RECIPE
+    from relrl.models.model import Run
+    from relrl.training import budget
+    from relrl.worlds.protocol import HasProblems
+
+    most_episodes, most_seconds = budget(episodes, seconds)
+    status = 0
+    with progress_bar("Training") as show:
+        earlier = relrl.load(start_from) if start_from else None
+        recipe = (earlier.recipe if earlier else DEFAULT_RECIPE).amended(learner, regressor)
+        made = relrl.make(world, *problems or ())
+        check_output(output, input_files(world, list(made.problems) if isinstance(made, HasProblems) else []))
+        if learner is None:
+            note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
+
+        def progress(run: Run) -> None:
+            done = max(run.episodes / most_episodes, run.seconds / most_seconds)
+            show(done, f"episode {run.episodes:,}, {run.successes:,} solved, size {run.size:,}")
+
+        try:
+            model = relrl.train(
+                made, learner, regressor, episodes=episodes, seconds=seconds, seed=seed, start_from=earlier,
+                output=output, progress=progress,
+            )  # fmt: skip
+        except relrl.Interrupted as interrupted:
+            model, status = interrupted.model, 128 + interrupted.signal
+            if not interrupted.saved:
+                note(f"Interrupted before anything was learned. {output} is unchanged.")
+                raise typer.Exit(status) from None
+            note(f"Interrupted. What was learned is saved; carry on with --from {output}")
+    say(json.dumps(_figures(model, interrupted=status != 0)) if as_json else _sentence(model, output))
+    raise typer.Exit(status)
+
+
+def _figures(model: "relrl.Model", interrupted: bool) -> dict[str, object]:
+    assert model.run is not None
+    return {
+        "learner": model.recipe.learner,
+        "regressor": model.recipe.regressor,
+        "seed": model.seed,
+        "episodes": model.run.episodes,
+        "steps": model.run.steps,
+        "seconds": model.run.seconds,
+        "successes": model.run.successes,
+        "saw_reward": model.run.rewards > 0,
+        "model_size": model.size,
+        "total_episodes": model.episodes,
+        "interrupted": interrupted,
+    }
+
+
+def _sentence(model: "relrl.Model", output: str) -> str:
+    assert model.run is not None
+    return (
+        f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')} "
+        f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s); {model.run.successes:,} reached the goal. "
+        f"Saved {counted(model.size, model.learned.unit)} to {output}"
+    )

@@ -1,0 +1,9 @@
+(define (problem small-1)
+  (:domain workshop)
+  (:objects
+    old-lathe new-lathe - lathe
+    part1 - part)
+  (:init (= (total-cost) 0) (= (warm-up old-lathe) 12) (= (warm-up new-lathe) 6))
+  (:goal (and
+    (shaped part1) (painted part1)))
+  (:metric minimize (total-cost)))

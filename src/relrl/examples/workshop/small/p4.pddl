@@ -1,0 +1,10 @@
+(define (problem small-4)
+  (:domain workshop)
+  (:objects
+    old-lathe new-lathe - lathe
+    part1 part2 part3 part4 - part)
+  (:init (= (total-cost) 0) (= (warm-up old-lathe) 12) (= (warm-up new-lathe) 6))
+  (:goal (and
+    (shaped part1) (painted part1) (shaped part2) (painted part2) (shaped part3) (painted part3)
+    (shaped part4) (painted part4)))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,37 @@
+"""The reproductions by name."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from relrl.base.errors import OptionError, quote, suggest
+from relrl.base.files import PathLike
+from relrl.base.options import require_range
+from relrl.experiments import relational_td
+from relrl.experiments.report import Report
+from relrl.experiments.trials import TrialRunner
+
+REPRODUCTIONS = {"relational-td": relational_td.reproduce}
+
+
+def reproduce(
+    name: str,
+    output: PathLike | None = None,
+    *,
+    trials: int | None = None,
+    episodes: int | None = None,
+    jobs: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Run a paper's experiments, and write the data and `report.html` into the folder `output` (or `name`).
+
+    `trials` and `episodes` default to the paper's, and `jobs` to the number of cores. Trials that the folder
+    already holds are not run again. `progress` is called with the trials done and their total.
+    """
+    if name not in REPRODUCTIONS:
+        raise OptionError(f"unknown reproduction {quote(name)}.{suggest(name, REPRODUCTIONS)}")
+    require_range("trials", trials, 1, 10_000)
+    require_range("episodes", episodes, 1, 1_000_000)
+    require_range("jobs", jobs, 1, 1024)
+    runner = TrialRunner(Path(name if output is None else output), jobs, progress)
+    return REPRODUCTIONS[name](runner, trials, episodes, seed)

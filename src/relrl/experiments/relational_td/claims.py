@@ -1,0 +1,139 @@
+"""The paper's claims (sections 5.3 and 5.4), each with the test that decides it."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from relrl.base.arrays import Floats
+from relrl.base.intervals import mean_interval
+from relrl.experiments.relational_td.protocol import EPISODES, HIDDEN, LEARNERS, TASKS, Task
+from relrl.experiments.relational_td.results import Results
+from relrl.experiments.report import Claim
+
+Finding: TypeAlias = tuple[bool, str]
+OFF_POLICY = ("rib-rl", "rib-q")
+OPTIMAL = 0.95
+
+
+def judge(results: Results) -> list[Claim]:
+    claims = []
+    for statement, test, episodes, decide in _CLAIMS:
+        if episodes in results.times and results.trials > 1:
+            claims.append(Claim(statement, test, *decide(results)))
+        else:
+            claims.append(Claim(statement, test, None, f"It needs {episodes} episodes and at least 2 trials."))
+    return claims
+
+
+def _shares(results: Results, episode: int, task: Task, measure: str) -> tuple[dict[str, float], str]:
+    shares = {name: round(float(results.at(episode, task, name, measure).mean()), 9) for name in LEARNERS}
+    return shares, ", ".join(f"{name.upper()} {share:.1%}" for name, share in shares.items()) + f" {measure}."
+
+
+def _stacking_is_quick(results: Results) -> Finding:
+    shares, evidence = _shares(results, 50, Task("stack", 9), "optimal")
+    return all(shares[name] >= OPTIMAL for name in OFF_POLICY), evidence
+
+
+def _on_is_learned(results: Results) -> Finding:
+    shares, evidence = _shares(results, EPISODES, Task("on", 5), "optimal")
+    return min(shares.values()) >= OPTIMAL, evidence
+
+
+def _hidden_goal_is_not_learned(results: Results) -> Finding:
+    shares, evidence = _shares(results, EPISODES, HIDDEN, "solved")
+    return max(shares.values()) < 0.5, evidence
+
+
+def _sarsa_falls_short(results: Results) -> Finding:
+    shares, evidence = _shares(results, EPISODES, Task("on", 9), "optimal")
+    return shares["rib-s"] < OPTIMAL, evidence
+
+
+def _curve_height(results: Results, task: Task, learner: str) -> Floats:
+    """Each trial's steps, averaged over all test times: the lower, the sooner it learned."""
+    return np.asarray(results.curves(task, learner, "mean_steps").mean(axis=1))
+
+
+def _off_policy_is_better(results: Results) -> Finding:
+    held, evidence = True, []
+    for name in OFF_POLICY:
+        saved = np.mean([_curve_height(results, t, "rib-s") - _curve_height(results, t, name) for t in TASKS], axis=0)
+        low, high = mean_interval(saved.tolist())
+        held &= low > 0
+        evidence.append(f"{name.upper()} takes {saved.mean():.2f} steps fewer ({low:.2f} to {high:.2f}).")
+    return held, " ".join(evidence)
+
+
+def _speeds_are_alike(results: Results) -> Finding:
+    gaps = {
+        task: float(_curve_height(results, task, "rib-q").mean() / _curve_height(results, task, "rib-rl").mean() - 1)
+        for task in TASKS
+    }
+    widest = max(gaps, key=lambda task: abs(gaps[task]))
+    return abs(gaps[widest]) <= 0.1, f"The widest gap is {gaps[widest]:+.1%} for RIB-Q, on {widest}."
+
+
+def _fewer(results: Results, tasks: Iterable[Task], learner: str, than: str) -> Finding:
+    def count(task: Task, name: str) -> Floats:
+        return results.at(EPISODES, task, name, "prototypes")
+
+    fewer = {task: mean_interval((count(task, than) - count(task, learner)).tolist())[0] > 0 for task in tasks}
+    ratios = [count(task, learner).mean() / count(task, than).mean() for task in fewer]
+    return all(fewer.values()), (
+        f"Fewer in {sum(fewer.values())} of {len(fewer)} tasks. {learner.upper()} keeps {min(ratios):.0%} to "
+        f"{max(ratios):.0%} as many as {than.upper()}."
+    )
+
+
+_CLAIMS: tuple[tuple[str, str, int, Callable[[Results], Finding]], ...] = (
+    (
+        "Stacking 9 blocks is learned within 50 episodes.",
+        "RIB-RL and RIB-Q are optimal in at least 95% of tests at episode 50.",
+        50,
+        _stacking_is_quick,
+    ),
+    (
+        "With the goal blocks known to the distance, on(a,b) is learned.",
+        "With 5 blocks, all three are optimal in at least 95% of tests at episode 1000.",
+        EPISODES,
+        _on_is_learned,
+    ),
+    (
+        "With the goal hidden from the distance, on(a,b) is not learned.",
+        "With 5 blocks, each solves under half of the tests at episode 1000.",
+        EPISODES,
+        _hidden_goal_is_not_learned,
+    ),
+    (
+        "The off-policy learners do better than RIB-S.",
+        "Over all tasks and test times, the 95% interval of the steps that each saves lies above 0.",
+        EPISODES,
+        _off_policy_is_better,
+    ),
+    (
+        "RIB-Q converges about as fast as RIB-RL.",
+        "In every task, their steps averaged over all test times differ by at most 10%.",
+        EPISODES,
+        _speeds_are_alike,
+    ),
+    (
+        "RIB-Q needs fewer prototypes than RIB-RL in every task.",
+        "At episode 1000, the 95% interval of the difference lies above 0 in each task.",
+        EPISODES,
+        lambda results: _fewer(results, TASKS, "rib-q", than="rib-rl"),
+    ),
+    (
+        "RIB-S needs fewer prototypes still, most clearly for on(a,b).",
+        "The same test against RIB-Q, in the four on(a,b) tasks.",
+        EPISODES,
+        lambda results: _fewer(results, [task for task in TASKS if task.goal == "on"], "rib-s", than="rib-q"),
+    ),
+    (
+        "RIB-S is not yet optimal for on(a,b) with 9 blocks after 1000 episodes.",
+        "It is optimal in under 95% of tests.",
+        EPISODES,
+        _sarsa_falls_short,
+    ),
+)

@@ -1,0 +1,101 @@
+"""The paper's experiments: section 5.1."""
+
+from functools import cached_property, lru_cache
+from statistics import fmean
+from typing import NamedTuple
+
+from relrl.acting.evaluation import evaluate
+from relrl.base.seeds import stream
+from relrl.learners.catalog import Recipe
+from relrl.learners.policy import GreedyPolicy
+from relrl.learners.td import TdLearner
+from relrl.worlds.blocks import Blocks
+from relrl.worlds.protocol import Distance
+
+LEARNERS = ("rib-rl", "rib-q", "rib-s")
+GOALS = {"stack": "stacking", "on": "on(a,b)"}
+SIZES = (5, 6, 7, 9)
+TRIALS = 20
+EPISODES = 1000
+TESTS = 10
+
+
+class Task(NamedTuple):
+    goal: str
+    size: int
+    goal_hidden: bool = False
+
+    def __str__(self) -> str:
+        return f"{GOALS[self.goal]} with {self.size} blocks"
+
+
+TASKS = tuple(Task(goal, size) for goal in GOALS for size in SIZES)
+HIDDEN = Task("on", 5, goal_hidden=True)
+
+
+class Trial(NamedTuple):
+    task: Task
+    learner: str
+    number: int
+    episodes: int
+    seed: int
+
+
+class Checkpoint(NamedTuple):
+    """Ten greedy tests after `episode` episodes of training."""
+
+    episode: int
+    mean_steps: float
+    solved: float
+    optimal: float
+    fewest_steps: float
+    prototypes: int
+
+
+def plan(trials: int, episodes: int, seed: int) -> list[Trial]:
+    """A task's trials are adjacent, so that a worker can keep that task's distances."""
+    tasks = (*TASKS, HIDDEN)
+    return [
+        Trial(task, name, number, episodes, seed) for task in tasks for name in LEARNERS for number in range(trials)
+    ]
+
+
+def test_times(episodes: int) -> list[int]:
+    """As in the paper, tests are closer together early on."""
+    step = max(50, episodes // 20)
+    times = (*range(0, 50, 5), *range(50, 100, 10), *range(100, episodes, step))
+    return [time for time in times if time < episodes] + [episodes]
+
+
+def run_trial(trial: Trial) -> list[Checkpoint]:
+    """Trials with the same number have the same starts, in training and in tests, whichever the learner."""
+    world = _world(trial.task)
+    recipe = Recipe(trial.learner, "rib", {"goal": not trial.task.goal_hidden})
+    settings, learned = recipe.settle(world)
+    q = learned.regressor(world)
+    seeds = stream(trial.seed, "trial", trial.task.goal, trial.task.size, trial.number)
+    learner = TdLearner(recipe.rule, q, settings, seeds.getrandbits(64))
+    checkpoints = []
+    for time in test_times(trial.episodes):
+        while learner.episodes < time:
+            learner.run_episode(world)
+        result = evaluate(GreedyPolicy(q), world, episodes=TESTS, seed=seeds.getrandbits(64))
+        fewest = fmean(test.fewest_steps or 0 for test in result.tests)
+        checkpoints.append(Checkpoint(time, result.mean_steps, result.solved, result.optimal or 0.0, fewest, len(q)))
+    return checkpoints
+
+
+class _BlocksWithOneDistance(Blocks):
+    """Distances are facts about pairs, so trials may share those computed: it changes their speed only."""
+
+    @cached_property
+    def _distance(self) -> Distance:
+        return super().distance()
+
+    def distance(self) -> Distance:
+        return self._distance
+
+
+@lru_cache(maxsize=1)
+def _world(task: Task) -> Blocks:
+    return _BlocksWithOneDistance(task.size, task.goal)
