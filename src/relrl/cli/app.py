@@ -1,5 +1,6 @@
 """The `relrl` command."""
 
+import gc
 import io
 import logging
 import signal
@@ -55,6 +56,9 @@ def main() -> None:
     logging.getLogger("relrl").addHandler(Notes())
     # Exit by unwinding, so that worker processes stop and no draft of a file stays behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # numba brings some 100,000 objects that live to the end. Searching them for cycles, while they are made and
+    # again at exit, would take a third of a short command's time.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="relrl")
     except Exception as error:
@@ -62,3 +66,5 @@ def main() -> None:
             raise
         note(message)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()
