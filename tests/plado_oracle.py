@@ -4,7 +4,7 @@ from plado.parser import parse_and_normalize
 from plado.semantics.applicable_actions_generator import ApplicableActionsGenerator
 from plado.semantics.goal_checker import GoalChecker
 from plado.semantics.successor_generator import SuccessorGenerator
-from plado.semantics.task import Task
+from plado.semantics.task import State, Task
 
 
 class Plado:
@@ -17,8 +17,18 @@ class Plado:
         self.is_goal = GoalChecker(self.task)
 
     def actions(self, state):
-        """Each applicable action as an atom, with plado's own form of it."""
-        return {self._atom(self.task.actions[a].name, args): (a, args) for a, args in self.applicable(state)}
+        """Each applicable action as an atom, with plado's own form of it.
+
+        In childsnack and satellite, plado 0.1.6 lists some actions whose negative precondition is false, so its
+        list goes through its own test of preconditions.
+        """
+        whole = State(0, 0)
+        whole.atoms, whole.fluents = self.task.prepare_for_query(state.atoms, state.fluents)
+        return {
+            self._atom(self.task.actions[schema].name, args): (schema, args)
+            for schema, args in self.applicable(state)
+            if self.task.actions[schema].precondition.evaluate(args, whole)
+        }
 
     def apply(self, state, action):
         [(successor, _)] = self.successors(state, action)
@@ -44,7 +54,7 @@ class Plado:
         """The length of a shortest plan, by breadth-first search."""
         layer, seen, length = [self.initial], {frozenset(self.atoms(self.initial))}, 0
         while layer and not any(map(self.is_goal, layer)):
-            reached = (self.apply(state, action) for state in layer for action in self.applicable(state))
+            reached = (self.apply(state, action) for state in layer for action in self.actions(state).values())
             new = {frozenset(self.atoms(state)): state for state in reached}
             layer = [state for atoms, state in new.items() if atoms not in seen]
             seen.update(new)

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import pytest
+
 DATA = Path(os.environ.get("RELRL_DATA", Path(__file__).parents[2] / "shared"))
 IPC = DATA / "ipc2023"
 IPC_DOMAINS = (
@@ -17,3 +19,5 @@ IPC_DOMAINS = (
     "spanner",
     "transport",
 )
+
+needs_ipc = pytest.mark.skipif(not IPC.is_dir(), reason=f"the IPC 2023 benchmark is not at {IPC}; set RELRL_DATA")

@@ -16,8 +16,8 @@ from relrl.learners.catalog import DEFAULT_RECIPE
 from relrl.learners.td import TdLearner
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.model import Model, Run
-from relrl.worlds.checker import check_world
-from relrl.worlds.protocol import HasVocabulary, World, name_of
+from relrl.worlds.checker import check_users_world
+from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
 
 DEFAULT_EPISODES = 1000
@@ -110,8 +110,7 @@ def _starting_model(
 ) -> Model:
     """The model before this run's first episode."""
     recipe = (earlier.recipe if earlier else DEFAULT_RECIPE).amended(learner, regressor)
-    if isinstance(world, type) or not isinstance(world, HasVocabulary):
-        check_world(world)
+    check_users_world(world)
     vocabulary = vocabulary_of(world)
     if earlier is None:
         return Model(recipe, *recipe.settle(world), name_of(world), vocabulary, seed or 0, episodes=0, steps=0)

@@ -12,6 +12,7 @@ from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.learners.policy import Policy
 from relrl.models.model import Model
+from relrl.worlds.checker import check_users_world
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of
 
 DEFAULT_EPISODES = 100
@@ -70,6 +71,7 @@ def evaluate(
     require_range("max_steps", max_steps, 1)
     if not isinstance(model, Model | Policy):
         raise OptionError(f"evaluate needs a model or a policy, not {quote(model)}. Open a file with relrl.load.")
+    check_users_world(world)
     policy = model.policy(world) if isinstance(model, Model) else model
     problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
     total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)

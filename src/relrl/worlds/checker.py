@@ -1,5 +1,6 @@
 """Checking that a world keeps to the protocol."""
 
+import inspect
 import math
 from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
@@ -8,7 +9,10 @@ from relrl.base.errors import IllegalActionError, WorldError, quote
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, Situation
 from relrl.worlds.protocol import Episode, LookAhead, Outcome, Status, World, name_of
+from relrl.worlds.simple import SimpleWorld
 from relrl.worlds.walks import random_walks
+
+_SIMPLE_METHODS = {"start": ["rng"], "actions": ["state"], "step": ["state", "action", "rng"], "goal": ["state"]}
 
 
 def check_world(world: World, seed: int = 0) -> None:
@@ -21,6 +25,7 @@ def check_world(world: World, seed: int = 0) -> None:
             "relrl.SimpleWorld, or write begin(rng)."
         )
     try:
+        _check_methods(world)
         _check_constants(getattr(world, "constants", ()))
         if _trace(world, seed) != _trace(world, seed):
             raise _Broken(
@@ -30,6 +35,12 @@ def check_world(world: World, seed: int = 0) -> None:
         _check_illegal_action(world.begin(stream(seed, "check")))
     except _Broken as broken:
         raise WorldError(f"{name_of(world)}: {broken}") from None
+
+
+def check_users_world(world: World) -> None:
+    """`check_world`, unless the world is one of relrl's own: those are tested, and may be slow to walk through."""
+    if isinstance(world, type) or not type(world).__module__.startswith("relrl."):
+        check_world(world)
 
 
 class _Broken(Exception):
@@ -51,6 +62,14 @@ def _trace(world: World, seed: int) -> list[object]:
         trace.append((situation.state, situation.goal, list(situation.actions), outcome))
         previous = situation
     return trace
+
+
+def _check_methods(world: World) -> None:
+    for method, parameters in (_SIMPLE_METHODS if isinstance(world, SimpleWorld) else {"begin": ["rng"]}).items():
+        try:
+            inspect.signature(getattr(world, method)).bind(*parameters)
+        except TypeError:
+            raise _Broken(f"{method} must be a method, {method}(self, {', '.join(parameters)}).") from None
 
 
 def _check_constants(constants: object) -> None:

@@ -42,24 +42,21 @@ def build_report(results: Results, page: Path) -> Report:
     return Report(page, "Relational TD learning, reproduced", introduction, judge(results), figures, tables)
 
 
+def steps_panel(results: Results, task: Task) -> Panel:
+    return Panel(
+        f"{task.size} blocks",
+        results.times,
+        {name.upper(): results.curves(task, name, "mean_steps") for name in LEARNERS},
+        {"step limit": 3 * (task.size - 1), "optimal": results.curves(task, "rib-q", "fewest_steps").mean()},
+    )
+
+
 def _figure(results: Results, title: str, tasks: list[Task]) -> Figure:
-    panels = [
-        Panel(
-            f"{task.size} blocks",
-            results.times,
-            {name.upper(): results.curves(task, name, "mean_steps") for name in LEARNERS},
-            {
-                "step limit": 3 * (task.size - 1),
-                "optimal": results.curves(task, "rib-q", "fewest_steps").mean(),
-            },
-        )
-        for task in tasks
-    ]
     caption = (
         "Steps in a test episode; a failure counts as the step limit. Lines are means over trials and bands their "
         "95% confidence intervals. The axis of episodes is logarithmic beyond 10."
     )
-    return Figure(title, caption, curves_svg(panels, "steps"))
+    return Figure(title, caption, curves_svg([steps_panel(results, task) for task in tasks], "steps"))
 
 
 def _prototypes(results: Results, number: int, goal: str) -> Table:

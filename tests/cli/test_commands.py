@@ -1,0 +1,121 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import relrl
+
+WORLD = """\
+import relrl
+
+class Switch(relrl.SimpleWorld):
+    def start(self, rng):
+        return {("off", "<b>[red]\\x1b[2J")}
+    def actions(self, state):
+        return [("flip",)]
+    def step(self, state, action, rng):
+        print("flipped", flush=True)
+        return relrl.Step(set(), 1, success=True)
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_command(*arguments, status=0, **environment):
+        command = [sys.executable, "-m", "relrl", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | environment)
+        assert (result.returncode, "Traceback" in result.stderr) == (status, False), result.stderr
+        return result
+
+    return run_command
+
+
+@pytest.fixture
+def workshop(workshop_model, examples, tmp_path):
+    workshop_model.save(tmp_path / "model")
+    return "model", examples / "workshop/domain.pddl", examples / "workshop/large/p1.pddl"
+
+
+def test_help_imports_no_heavy_library(run):
+    imports = run("--help", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "typer" in imports
+    assert not any(name in imports for name in ("numba", "numpy", "matplotlib"))
+
+
+def test_train_and_evaluate_print_one_json_object(run):
+    trained = json.loads(run("train", "blocks", "-o", "m", "--learner", "rib-q", "--episodes", 200, "--json").stdout)
+    assert (trained["episodes"], trained["model_size"]) == (200, 20)
+    assert trained["steps"] > 200
+    assert trained["seconds"] > 0
+    result = json.loads(run("evaluate", "m", "blocks", "--episodes", 20, "--json").stdout)
+    assert (result["episodes"], result["solved"], result["optimal"], result["max_steps"]) == (20, 1, 1, 12)
+    assert result["solved_interval"] == result["optimal_interval"] == [pytest.approx(0.839, abs=1e-3), 1]
+
+
+@pytest.mark.parametrize("world", ["blocks", "orchard"])
+def test_one_seed_gives_the_same_file_in_any_process(run, examples, tmp_path, world):
+    spec = ["blocks:goal=on"] if world == "blocks" else [examples / "orchard/domain.pddl", examples / "orchard/small"]
+    for hashing in "12":
+        result = run("train", *spec, "-o", hashing, "--episodes", 30, "--seed", 7, PYTHONHASHSEED=hashing)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+    assert "Using the learner backward" in result.stderr
+
+
+def test_a_plan_is_written_and_checked(run, workshop, tmp_path):
+    run("solve", *workshop, "-o", "plan", "--no-search")
+    assert (tmp_path / "plan").read_text().startswith("(start new-lathe)\n")
+    assert "valid, 21 steps, cost 36" in run("check", *workshop[1:], "--plan", "plan").stdout
+    (tmp_path / "plan").write_text("(turn part1 new-lathe)")
+    assert "(running new-lathe) does not hold" in run("check", *workshop[1:], "--plan", "plan", status=1).stdout
+
+
+def test_failed_runs_leave_existing_outputs(run, workshop, write):
+    output = write("output", "old")
+    assert "No plan" in run("solve", *workshop, "-o", output, "--no-search", "--max-steps", 2, status=1).stderr
+    run("train", "blocks", "-o", output, "--learner", "nonsense", status=2)
+    assert run("explain", output, status=2).stderr.count("\n") == 1
+    problem = write("problems/p.pddl", workshop[2].read_text())
+    assert "one of the inputs" in run("train", workshop[1], "problems", "-o", problem, status=2).stderr
+    assert output.read_text() == "old"
+
+
+def test_check_reports_every_bad_problem(run, workshop, write):
+    for name in "ab":
+        write(f"problems/{name}.pddl", workshop[2].read_text().replace("(shaped part1)", "(shapd part1)"))
+    assert run("check", workshop[1], "problems", status=2).stderr.count("Did you mean 'shaped'?") == 2
+
+
+def test_a_users_world_runs_and_its_text_stays_text(run, write):
+    write("mine.py", WORLD)
+    assert json.loads(run("train", "mine.py:Switch", "-o", "m", "--episodes", 2, "--json").stdout)["model_size"] == 1
+    assert "off(<b>[red]\\x1b[2J)" in run("explain", "m").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("set(), 1,", "set(), 1 / 0,", "mine.py:10: ZeroDivisionError"),
+        ("def actions(self, state):", "def actions(self, state)", "mine.py:6: SyntaxError"),
+        ("def actions(", "def moves(", "lacks actions"),
+        ("action, rng):", "action):", "step(self, state, action, rng)"),
+    ],
+)
+def test_a_mistake_in_a_users_world_gets_its_place(run, write, old, new, message):
+    write("mine.py", WORLD.replace(old, new))
+    assert message in run("train", "mine.py:Switch", "-o", "m", status=2).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_model(write, tmp_path, number):
+    write("mine.py", WORLD)
+    command = [sys.executable, "-m", "relrl", "train", "mine.py:Switch", "-o", "m", "--seconds", "600"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        for _ in range(2000):  # Well past the walks that check the world.
+            process.stderr.readline()
+        process.send_signal(number)
+        assert "--from m" in process.communicate()[1]
+    assert process.returncode == 128 + number
+    assert relrl.load(tmp_path / "m").size == 1

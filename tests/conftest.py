@@ -1,0 +1,33 @@
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import relrl
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(str(files("relrl"))) / "examples"
+
+
+@pytest.fixture(scope="session")
+def workshop_model(examples):
+    return relrl.train(relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small"), episodes=1000)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes to a file in the test's folder, and returns its path."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file

@@ -1,0 +1,122 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+import relrl
+from relrl.models import archive
+from tests.worlds_for_tests import Corridor, Gamble
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture
+def saved(workshop_model, tmp_path):
+    workshop_model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(path) as old:
+        members = {member: old.read(member) for member in old.namelist()}
+    members[name] = change(members[name])
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for member, data in members.items():
+            new.writestr(member, data)
+
+
+def npy(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+def test_a_model_survives_saving_and_saves_to_the_same_bytes(workshop_model, saved, tmp_path):
+    assert relrl.load(saved) == workshop_model
+    relrl.load(saved).save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == saved.read_bytes()
+
+
+def test_an_untrained_model_survives_saving(tmp_path):
+    model = relrl.train(Gamble(), episodes=0, output=tmp_path / "model")
+    assert relrl.load(tmp_path / "model") == model
+
+
+def test_models_of_format_1_keep_opening_and_working(examples):
+    blocks, workshop = (relrl.load(STORED / f"format-1-{name}.relrl") for name in ("blocks", "workshop"))
+    assert (blocks.size, blocks.episodes, blocks.settings["slope"]) == (20, 200, 0.1)
+    assert relrl.evaluate(blocks, relrl.make("blocks")).optimal == 1
+    large = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large/p1.pddl")
+    assert relrl.solve(workshop, large, search=False).cost == 36
+    assert relrl.train(large, episodes=1, start_from=workshop).episodes == 1001
+
+
+def test_explain_shows_every_prototype_as_atoms_with_its_value():
+    model = relrl.train(relrl.make("blocks", size=2, goal="on"), "rib-q", episodes=50)
+    assert [" ".join(line.split()) for line in model.explain().splitlines()[4:]] == [
+        "goal: on(a, b)",
+        "1 move(a, b) in clear(a), clear(b), on(a, floor), on(b, floor)",
+        "0.9 move(b, floor) in clear(b), on(a, floor), on(b, a)",
+        "0.81 move(b, a) in clear(a), clear(b), on(a, floor), on(b, floor)",
+    ]
+
+
+def test_a_model_for_another_vocabulary_is_refused(workshop_model, examples):
+    orchard = relrl.make(examples / "orchard/domain.pddl", examples / "orchard/small")
+    gambler = relrl.train(Gamble(), episodes=1)
+    for model, world in ((workshop_model, orchard), (workshop_model, Corridor()), (gambler, Corridor())):
+        with pytest.raises(relrl.ModelError, match=r"^[^\n]*vocabulary[^\n]*$"):
+            relrl.evaluate(model, world)
+    with pytest.raises(relrl.ModelError, match="vocabulary"):
+        relrl.train(relrl.make("blocks"), start_from=workshop_model)
+
+
+def test_a_newer_format_is_named(saved):
+    rewrite(saved, "manifest.json", lambda data: json.dumps({"format": "relrl-model", "version": 99}))
+    with pytest.raises(relrl.ModelError, match=r"format version 99.*Upgrade"):
+        relrl.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        ("manifest.json", lambda data: b"[" * 100_000),
+        ("manifest.json", lambda data: b"[]"),
+        ("manifest.json", lambda data: data.replace(b'"rounds": 2', b'"rounds": 2000000')),
+        ("manifest.json", lambda data: data.replace(b'"seed"', b'"deed"')),
+        ("values.npy", lambda data: npy(np.array([print], object))),
+        ("values.npy", lambda data: npy(np.load(io.BytesIO(data)) * np.nan)),
+        ("values.npy", lambda data: npy(np.zeros(3))),
+        ("values.npy", lambda data: data.replace(b"'shape': (", b"'shape': (99999999999").replace(b" " * 11, b"", 1)),
+        ("set_items.npy", lambda data: npy(np.load(io.BytesIO(data)) - 1)),
+        ("prototypes.npy", lambda data: npy(np.load(io.BytesIO(data)) + 10**6)),
+    ],
+)
+def test_damaged_content_gets_one_line(saved, member, change):
+    rewrite(saved, member, change)
+    with pytest.raises(relrl.ModelError, match=r"^[^\n]*damaged[^\n]*$"):
+        relrl.load(saved)
+
+
+def test_damaged_bytes_are_noticed_or_harmless(workshop_model, saved):
+    rng, whole = Random(0), saved.read_bytes()
+    for trial in range(300):
+        place = rng.randrange(len(whole)) if trial % 2 else len(whole) - rng.randrange(1, 600)
+        saved.write_bytes(whole[:place] + (rng.randbytes(1) + whole[place + 1 :] if trial % 5 else b""))
+        try:
+            model = relrl.load(saved)
+        except (relrl.ModelError, relrl.LimitError):
+            continue
+        assert model == workshop_model
+
+
+def test_a_model_that_unpacks_too_large_is_neither_read_nor_written(workshop_model, saved, monkeypatch):
+    whole = saved.read_bytes()
+    monkeypatch.setattr(archive, "MAX_UNPACKED", len(whole) + 1)
+    for use in (relrl.load, workshop_model.save):
+        with pytest.raises(relrl.LimitError, match="unpacks"):
+            use(saved)
+    assert saved.read_bytes() == whole

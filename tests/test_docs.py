@@ -1,0 +1,54 @@
+"""Runs each page's examples in order, in an empty folder.
+
+A `python` block runs as a script, unless its first line is a comment that names a file: then it is saved under
+that name. A `console` block holds commands after `$ `, each followed by what it prints, where `...` stands for
+anything. Other blocks are not run.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(command):
+        result = subprocess.run(
+            command, shell=isinstance(command, str), cwd=tmp_path, env=environment, text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        )  # fmt: skip
+        return result.returncode, re.sub(r"Compiling kernels.*\n", "", result.stdout)
+
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "console":
+            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.MULTILINE):
+                status, output = run(command)
+                matches = doctest.OutputChecker().check_output(shown, output, doctest.ELLIPSIS)
+                assert matches if shown else status == 0, f"$ {command}\n{output}"
+        elif name := re.match(r"# (\w+\.py)\n", code):
+            (tmp_path / name[1]).write_text(code)
+        else:
+            status, output = run([sys.executable, "-c", code])
+            assert status == 0, output
+            assert set(re.findall(r"print\(.*\)  # (.*)", code)) <= set(output.splitlines())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]

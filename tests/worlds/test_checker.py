@@ -1,0 +1,65 @@
+import random
+
+import pytest
+
+import relrl
+from tests.worlds_for_tests import Corridor, Gamble
+
+
+def gamble_with(**members):
+    return type("Broken", (Gamble,), members)()
+
+
+class Countdown:
+    """A world that follows the protocol itself, with no look-ahead."""
+
+    max_steps = 10
+
+    def begin(self, rng):
+        episode = Countdown()
+        episode.situation, episode.status = relrl.Situation(frozenset(), [("wait",), ("go",)]), relrl.Status.RUNNING
+        return episode
+
+    def step(self, action):
+        if action not in self.situation.actions:
+            raise relrl.IllegalActionError(action)
+        self.situation = relrl.Situation(frozenset(), self.situation.actions)
+        self.status = relrl.Status.SUCCESS if action == ("go",) else relrl.Status.RUNNING
+        return relrl.Outcome(-1.0, self.status)
+
+
+def test_sound_worlds_pass_and_can_be_learned(examples):
+    orchard = relrl.make(examples / "orchard/domain.pddl", examples / "orchard/small")
+    for world in (relrl.make("blocks", goal="on"), Corridor(slip=0.3), orchard, Countdown()):
+        relrl.check_world(world)
+    assert relrl.evaluate(relrl.train(Countdown(), episodes=30), Countdown()).mean_steps == 1
+
+
+@pytest.mark.parametrize(
+    ("world", "lesson"),
+    [
+        (Gamble, "Pass an instance"),
+        (object(), "is not a world"),
+        (gamble_with(start=lambda self, rng: {"ready"}), "needs a comma"),
+        (gamble_with(start=lambda self, rng: [["ready"]]), "each a tuple"),
+        (gamble_with(start=lambda self, rng: None), "Broken.start must give"),
+        (gamble_with(start=lambda self, rng: {("at", 3)}), "write '3'"),
+        (gamble_with(actions=lambda self, state: ["left", "right"]), "in the actions"),
+        (gamble_with(actions=lambda self, state: [("go", 1), ("go", "a")]), "tuples of strings"),
+        (gamble_with(step=lambda self, state, action, rng: (state, 1, True)), "must return relrl.Step"),
+        (gamble_with(step=lambda self, state, action, rng: relrl.Step(state, None)), "finite number"),
+        (gamble_with(step=lambda self, state, action, rng: relrl.Step(state, 0, True, True)), "both success and"),
+        (gamble_with(step=lambda self, state, action, rng: relrl.Step(state, random.random())), "same seed"),
+        (gamble_with(constants="floor"), "collection of names"),
+        (gamble_with(max_steps=0), "max_steps"),
+        (type("Lax", (), {"begin": lambda self, rng: object()})(), "has no 'situation'"),
+    ],
+)
+def test_each_break_of_the_protocol_is_explained(world, lesson):
+    with pytest.raises(relrl.WorldError, match=lesson):
+        relrl.check_world(world)
+
+
+def test_an_illegal_action_raises():
+    with pytest.raises(relrl.IllegalActionError):
+        Gamble().begin(random.Random(0)).step(("cheat",))
