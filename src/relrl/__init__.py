@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from relrl import pddl
+    from relrl.acting.duels import Duel
     from relrl.acting.evaluation import Evaluation, evaluate
     from relrl.acting.solving import Solution, solve
     from relrl.base.errors import (
@@ -28,20 +29,27 @@ if TYPE_CHECKING:
     from relrl.training import Interrupted, train
     from relrl.worlds.catalog import make
     from relrl.worlds.checker import check_world
+    from relrl.worlds.games import Game
+    from relrl.worlds.open_spiel import OpenSpielGame
     from relrl.worlds.protocol import Episode, Outcome, Status, World
     from relrl.worlds.simple import SimpleWorld, Step
+    from relrl.worlds.views import Attribute
 
 __all__ = [
     "Atom",
+    "Attribute",
+    "Duel",
     "Episode",
     "Evaluation",
     "FileError",
+    "Game",
     "GreedyPolicy",
     "IllegalActionError",
     "Interrupted",
     "LimitError",
     "Model",
     "ModelError",
+    "OpenSpielGame",
     "OptionError",
     "Outcome",
     "PddlError",
@@ -67,6 +75,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "acting.duels": ("Duel",),
     "acting.evaluation": ("Evaluation", "evaluate"),
     "acting.solving": ("Solution", "solve"),
     "base.errors": (
@@ -87,6 +96,9 @@ _HOMES = {
     "training": ("Interrupted", "train"),
     "worlds.catalog": ("make",),
     "worlds.checker": ("check_world",),
+    "worlds.games": ("Game",),
+    "worlds.open_spiel": ("OpenSpielGame",),
+    "worlds.views": ("Attribute",),
     "worlds.protocol": ("Episode", "Outcome", "Status", "World"),
     "worlds.simple": ("SimpleWorld", "Step"),
 }

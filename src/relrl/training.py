@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from relrl.acting.duels import Contestant, player_for, require_game
 from relrl.base.clock import TimeLimit, now
 from relrl.base.errors import counted
 from relrl.base.files import PathLike, check_output
 from relrl.base.options import require_range
 from relrl.base.signals import deferring_signals
-from relrl.learners.catalog import DEFAULT_RECIPE
-from relrl.learners.td import TdLearner
+from relrl.learners.catalog import choose_recipe
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.model import Model, Run
 from relrl.worlds.checker import check_users_world
@@ -45,22 +45,25 @@ def train(
     seconds: float | None = None,
     seed: int | None = None,
     start_from: Model | None = None,
+    against: "Contestant | None" = None,
     output: PathLike | None = None,
     progress: Callable[[Run], None] | None = None,
 ) -> Model:
     """Learn from reward until `episodes` or `seconds` are used up; with neither, 1000 episodes or 60 seconds.
 
     `learner` and `regressor` are names with options, as in `rib-q:discount=0.9`. `start_from` is a model to
-    carry on from, with its learner, options and seed unless others are given. The model is saved to `output`,
-    also when training is interrupted. `progress` is called after each episode.
+    carry on from, with its learner, options and seed unless others are given. A game is learned by self-play, or
+    `against` an opponent. The model is saved to `output`, also when training is interrupted. `progress`
+    is called after each episode.
     """
     most_episodes, most_seconds = budget(episodes, seconds)
     if output is not None:
         check_output(output)
     started = now()
     start = _starting_model(world, learner, regressor, seed, start_from)
+    opponent = None if against is None else player_for(require_game(world), against)
     q = start.learned.regressor(world)
-    td = TdLearner(start.recipe.rule, q, start.td, start.seed, start.episodes)
+    td = start.recipe.build(world, q, start.td, start.seed, start.episodes, opponent)
 
     def run() -> Run:
         return Run(td.episodes - start.episodes, td.steps, now() - started, td.successes, td.rewards, len(q))
@@ -109,7 +112,7 @@ def _starting_model(
     world: World, learner: str | None, regressor: str | None, seed: int | None, earlier: Model | None
 ) -> Model:
     """The model before this run's first episode."""
-    recipe = (earlier.recipe if earlier else DEFAULT_RECIPE).amended(learner, regressor)
+    recipe = choose_recipe(world, learner, regressor, earlier.recipe if earlier else None)
     check_users_world(world)
     vocabulary = vocabulary_of(world)
     if earlier is None:

@@ -1,18 +1,21 @@
 """Measuring a policy by greedy episodes, without learning."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from relrl.acting.duels import DEFAULT_GAMES, Contestant, Duel, duel, player_for, require_game
 from relrl.base.clock import TimeLimit, checkpoint
 from relrl.base.errors import OptionError, quote
 from relrl.base.intervals import Interval, share_interval
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
-from relrl.learners.policy import Policy
-from relrl.models.model import Model
+from relrl.learners.policy import Policy, PolicyPlayer
+from relrl.models.model import Model, load
 from relrl.worlds.checker import check_users_world
+from relrl.worlds.games import Game
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of
 
 DEFAULT_EPISODES = 100
@@ -52,27 +55,51 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model | Policy,
+    model: "Model | Policy | Contestant",
     world: World,
     *,
+    episodes: int | None = None,
+    seconds: float | None = None,
+    max_steps: int | None = None,
+    against: "Contestant | None" = None,
+    plies: int = 1,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Evaluation | Duel:
+    """Run `episodes` greedy episodes: by default 100, or one for each problem of a set of problems.
+
+    The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
+    one problem. A game is played `against` an opponent, 1000 times by default. `model` may be a model's file.
+    `progress` is called with the episodes done and their total.
+    """
+    require_range("episodes", episodes, 1)
+    require_range("seconds", seconds, 0)
+    require_range("max_steps", max_steps, 1)
+    check_users_world(world)
+    if isinstance(world, Game) or against is not None or plies != 1:
+        game = require_game(world)
+        if max_steps is not None:
+            raise OptionError("a game is played to its end: leave out the step limit.")
+        player = player_for(game, PolicyPlayer(model) if isinstance(model, Policy) else model, plies)
+        opponent = player_for(game, game.default_opponent if against is None else against)
+        return duel(game, player, opponent, episodes or DEFAULT_GAMES, seed, seconds, progress)
+    if isinstance(model, str | os.PathLike):
+        model = load(model)
+    if not isinstance(model, Model | Policy):
+        raise OptionError(f"evaluate needs a model or a policy, not {quote(model)}.")
+    policy = model.policy(world) if isinstance(model, Model) else model
+    return evaluate_policy(policy, world, episodes, seconds, max_steps, seed, progress)
+
+
+def evaluate_policy(
+    policy: Policy,
+    world: World,
     episodes: int | None = None,
     seconds: float | None = None,
     max_steps: int | None = None,
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation:
-    """Run `episodes` greedy episodes: by default 100, or one for each problem of a set of problems.
-
-    The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
-    one problem. `progress` is called with the episodes done and their total.
-    """
-    require_range("episodes", episodes, 1)
-    require_range("seconds", seconds, 0)
-    require_range("max_steps", max_steps, 1)
-    if not isinstance(model, Model | Policy):
-        raise OptionError(f"evaluate needs a model or a policy, not {quote(model)}. Open a file with relrl.load.")
-    check_users_world(world)
-    policy = model.policy(world) if isinstance(model, Model) else model
     problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
     total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)
     tests: list[Test] = []

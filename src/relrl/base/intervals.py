@@ -10,10 +10,10 @@ Interval: TypeAlias = tuple[float, float]
 _Z = NormalDist().inv_cdf(0.975)
 
 
-def share_interval(hits: int, trials: int) -> Interval:
+def share_interval(hits: float, trials: float) -> Interval:
     """Wilson's score interval."""
     centre = (hits + _Z**2 / 2) / (trials + _Z**2)
-    margin = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4) / (trials + _Z**2)
+    margin = _Z * math.sqrt(hits * max(trials - hits, 0) / trials + _Z**2 / 4) / (trials + _Z**2)
     return centre - margin if hits else 0.0, centre + margin if hits < trials else 1.0
 
 

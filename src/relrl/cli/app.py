@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from relrl.cli import check, evaluate, examples, explain, reproduce, solve, train
+from relrl.cli import check, evaluate, examples, explain, play, reproduce, solve, train
 from relrl.cli.console import BAD_INPUT, Notes, note
 from relrl.cli.failures import describe_failure
 
@@ -29,7 +29,8 @@ for command in (
     reproduce.reproduce,
 ):
     app.command()(command)
-app.command()(examples.examples)
+for command in (play.play, examples.examples):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

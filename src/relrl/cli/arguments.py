@@ -8,7 +8,9 @@ import typer
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file written by relrl train.")]
 WorldSpec = Annotated[
     str,
-    typer.Argument(metavar="WORLD", help="A built-in world (blocks:size=5,goal=on), a PDDL domain, or file.py:Class."),
+    typer.Argument(
+        metavar="WORLD", help="A built-in world (blocks:size=5, backgammon), a PDDL domain, or file.py:Class."
+    ),
 ]
 Problems = Annotated[
     list[str] | None,
@@ -16,6 +18,10 @@ Problems = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Decides all randomness.")]
+Plies = Annotated[int, typer.Option(metavar="N", help="In a game: 2 also looks at the opponent's reply.")]
+Against = Annotated[
+    str | None, typer.Option(metavar="PLAYER", help="In a game: the opponent, by name (random, pubeval) or model file.")
+]
 MaxSteps = Annotated[int | None, typer.Option(metavar="N", help="An episode's step limit, in place of the world's.")]
 
 

@@ -5,7 +5,7 @@ import typer
 
 import relrl
 from relrl.base.errors import counted
-from relrl.cli.arguments import Json, MaxSteps, ModelFile, Problems, Seed, WorldSpec
+from relrl.cli.arguments import Against, Json, MaxSteps, ModelFile, Plies, Problems, Seed, WorldSpec
 from relrl.cli.console import progress_bar, say
 
 
@@ -14,28 +14,41 @@ def evaluate(
     world: WorldSpec,
     problems: Problems = None,
     episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="[default: 100, or one for each PDDL problem]")
+        int | None, typer.Option(metavar="N", help="[default: 100; 1000 games; one for each PDDL problem]")
     ] = None,
     seconds: Annotated[float | None, typer.Option(metavar="S", help="A time limit for each problem.")] = None,
     max_steps: MaxSteps = None,
+    against: Against = None,
+    plies: Plies = 1,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Measure a model's greedy policy, without search or learning."""
     with progress_bar("Evaluating") as show:
         result = relrl.evaluate(
-            relrl.load(model),
+            model,
             relrl.make(world, *problems or ()),
             episodes=episodes,
             seconds=seconds,
             max_steps=max_steps,
+            against=against,
+            plies=plies,
             seed=seed,
             progress=lambda done, total: show(done / total, f"{done:,} of {total:,}"),
         )
     if as_json:
         say(json.dumps(result.summary() | {"seed": seed}))
-        return
-    if problems and len({test.problem for test in result.tests}) == result.episodes:
+    elif isinstance(result, relrl.Duel):
+        say(f"games        {result.episodes:,}")
+        say(f"win rate     {_share(result.win_rate, result.win_rate_interval)}")
+        say(f"draws        {result.draws:.1%}")
+        say(f"mean steps   {result.mean_steps:.2f}")
+    else:
+        _show_episodes(result, bool(problems))
+
+
+def _show_episodes(result: "relrl.Evaluation", by_problem: bool) -> None:
+    if by_problem and len({test.problem for test in result.tests}) == result.episodes:
         for test in result.tests:
             verdict = "solved in" if test.solved else "out of time after" if test.timed_out else "failed after"
             say(f"{test.problem}: {verdict} {counted(test.steps, 'step')}")

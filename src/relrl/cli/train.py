@@ -6,7 +6,7 @@ import typer
 import relrl
 from relrl.base.errors import counted
 from relrl.base.files import check_output
-from relrl.cli.arguments import Json, Problems, WorldSpec, input_files
+from relrl.cli.arguments import Against, Json, Problems, WorldSpec, input_files
 from relrl.cli.console import note, progress_bar, say
 
 
@@ -16,13 +16,19 @@ def train(
     problems: Problems = None,
     learner: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="backward, q, sarsa, rib-rl, rib-q or rib-s; with options, q:discount=0.9."),
+        typer.Option(
+            metavar="NAME",
+            help="backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; with options, q:decay=0.9.",
+        ),
     ] = None,
-    regressor: Annotated[str | None, typer.Option(metavar="NAME", help="rib; with options, rib:capacity=500.")] = None,
+    regressor: Annotated[
+        str | None, typer.Option(metavar="NAME", help="rib or tables; with options, rib:capacity=500.")
+    ] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many episodes.")] = None,
     seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop after this much time.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides all randomness. [default: 0]")] = None,
     start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Carry on from a model.")] = None,
+    against: Against = None,
     as_json: Json = False,
 ) -> None:
     """Learn a model from reward.
@@ -30,7 +36,7 @@ def train(
     With neither --episodes nor --seconds, training stops after 1000 episodes or 60 seconds. Ctrl-C stops it
     early and saves what was learned.
     """
-    from relrl.learners.catalog import DEFAULT_RECIPE
+    from relrl.learners.catalog import choose_recipe
     from relrl.models.model import Run
     from relrl.training import budget
     from relrl.worlds.protocol import HasProblems
@@ -39,20 +45,20 @@ def train(
     status = 0
     with progress_bar("Training") as show:
         earlier = relrl.load(start_from) if start_from else None
-        recipe = (earlier.recipe if earlier else DEFAULT_RECIPE).amended(learner, regressor)
         made = relrl.make(world, *problems or ())
+        recipe = choose_recipe(made, learner, regressor, earlier.recipe if earlier else None)
         check_output(output, input_files(world, list(made.problems) if isinstance(made, HasProblems) else []))
         if learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
         def progress(run: Run) -> None:
             done = max(run.episodes / most_episodes, run.seconds / most_seconds)
-            show(done, f"episode {run.episodes:,}, {run.successes:,} solved, size {run.size:,}")
+            show(done, f"episode {run.episodes:,}, {run.successes:,} successes, size {run.size:,}")
 
         try:
             model = relrl.train(
                 made, learner, regressor, episodes=episodes, seconds=seconds, seed=seed, start_from=earlier,
-                output=output, progress=progress,
+                against=against, output=output, progress=progress,
             )  # fmt: skip
         except relrl.Interrupted as interrupted:
             model, status = interrupted.model, 128 + interrupted.signal
@@ -85,6 +91,6 @@ def _sentence(model: "relrl.Model", output: str) -> str:
     assert model.run is not None
     return (
         f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')} "
-        f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s); {model.run.successes:,} reached the goal. "
+        f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s); {model.run.successes:,} ended in success. "
         f"Saved {counted(model.size, model.learned.unit)} to {output}"
     )

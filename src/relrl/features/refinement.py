@@ -6,6 +6,7 @@ A colour is a 64-bit hash. A multiset of colours is hashed by adding them, so no
 import numpy as np
 
 from relrl.base.arrays import Hashes
+from relrl.base.bits import mix
 from relrl.base.kernels import kernel
 from relrl.features.graph import UNMENTIONED, Edges
 
@@ -26,22 +27,13 @@ def colour_actions(edges: Edges, objects: int, actions: Edges, rounds: int) -> H
 
 
 @kernel
-def _mix(value: np.uint64, salt: int) -> np.uint64:
-    """The finaliser of SplitMix64."""
-    value = value + np.uint64(salt + 1) * np.uint64(0x9E3779B97F4A7C15)
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
-
-
-@kernel
 def _first_colours(edges: Edges, colours: Hashes) -> None:
     """Colour objects by their unary atoms and their roles in the goal."""
     start = 0
     for edge in range(len(edges.labels)):
         if edges.sizes[edge] == 1 or edges.in_goal[edge]:
             for position in range(edges.sizes[edge]):
-                colours[edges.objects[start + position]] += _mix(edges.labels[edge], position)
+                colours[edges.objects[start + position]] += mix(edges.labels[edge], position)
         start += edges.sizes[edge]
 
 
@@ -49,15 +41,15 @@ def _first_colours(edges: Edges, colours: Hashes) -> None:
 def _refine(edges: Edges, old: Hashes, new: Hashes) -> None:
     """An object's new colour sums up its old one and the coloured atoms that it is in."""
     for obj in range(len(old)):
-        new[obj] = _mix(old[obj], 0)
+        new[obj] = mix(old[obj], 0)
     start = 0
     for edge in range(len(edges.labels)):
         if edges.sizes[edge] > 1:
             coloured = edges.labels[edge]
             for position in range(edges.sizes[edge]):
-                coloured = _mix(coloured + old[edges.objects[start + position]], position)
+                coloured = mix(coloured + old[edges.objects[start + position]], position)
             for position in range(edges.sizes[edge]):
-                new[edges.objects[start + position]] += _mix(coloured, position)
+                new[edges.objects[start + position]] += mix(coloured, position)
         start += edges.sizes[edge]
 
 
@@ -72,7 +64,7 @@ def _colour_actions(edges: Edges, nullary: Hashes, actions: Edges, depth: int, r
             old[obj] = first[obj]
         for position in range(actions.sizes[action]):
             if actions.objects[start + position] != UNMENTIONED:
-                old[actions.objects[start + position]] += _mix(actions.labels[action], position)
+                old[actions.objects[start + position]] += mix(actions.labels[action], position)
         start += actions.sizes[action]
         for level in range(depth + 1):
             if level:
@@ -80,11 +72,11 @@ def _colour_actions(edges: Edges, nullary: Hashes, actions: Edges, depth: int, r
                 old, new = new, old
             for index in range(len(old) + len(nullary) + 1):
                 if index < len(old):
-                    colour = _mix(old[index], level)
+                    colour = mix(old[index], level)
                 elif index < len(old) + len(nullary):
-                    colour = _mix(nullary[index - len(old)], level)
+                    colour = mix(nullary[index - len(old)], level)
                 else:
-                    colour = _mix(actions.labels[action] + np.uint64(1), level)
+                    colour = mix(actions.labels[action] + np.uint64(1), level)
                 if filled < len(row) - 1:
                     row[filled] = colour
                     filled += 1

@@ -9,7 +9,8 @@ TIE = 1e-9  # Relative. Equal values that were reached by different sums differ 
 
 def greedy(values: Sequence[float], rng: Random) -> int:
     best = max(values)
-    return rng.choice([index for index, value in enumerate(values) if value >= best - TIE * abs(best)])
+    least = best - TIE * abs(best)
+    return rng.choice([index for index, value in enumerate(values) if value >= least])
 
 
 def epsilon_greedy(values: Sequence[float], rng: Random, epsilon: float) -> int:

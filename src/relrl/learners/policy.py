@@ -6,7 +6,8 @@ from typing import Protocol, runtime_checkable
 from relrl.base.arrays import Floats
 from relrl.learners.exploration import greedy
 from relrl.logic.atoms import Atom, Situation
-from relrl.regressors.protocol import Regressor
+from relrl.regressors.protocol import Predictor
+from relrl.worlds.games import Match, situation_in
 
 
 @runtime_checkable
@@ -17,7 +18,7 @@ class Policy(Protocol):
 class GreedyPolicy:
     """Takes the action with the highest predicted value. Ties are broken at random."""
 
-    def __init__(self, regressor: Regressor) -> None:
+    def __init__(self, regressor: Predictor) -> None:
         self._regressor = regressor
 
     def values(self, situation: Situation) -> Floats:
@@ -26,3 +27,14 @@ class GreedyPolicy:
 
     def choose(self, situation: Situation, rng: Random) -> Atom:
         return situation.actions[greedy(self.values(situation).tolist(), rng)]
+
+
+class PolicyPlayer:
+    """A policy that learned a game from one side, as a player."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def move(self, match: Match, rng: Random) -> int:
+        situation = situation_in(match, match.mover)
+        return situation.actions.index(self._policy.choose(situation, rng))

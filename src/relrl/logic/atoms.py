@@ -1,7 +1,8 @@
 """The face of a state that users see: an immutable set of named atoms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import TypeAlias
 
 Atom: TypeAlias = tuple[str, ...]
@@ -20,6 +21,8 @@ class Situation:
     goal: State = frozenset()
     facts: State = frozenset()
     """Atoms that hold throughout the episode, kept apart so that they are stored once."""
+    look_ahead: "Callable[[Atom, Random], tuple[State, bool | None]] | None" = None
+    """Where the world can: a state that an action may lead to, and True or False if it ends in success or failure."""
 
 
 def format_atom(atom: Atom) -> str:

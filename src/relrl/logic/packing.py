@@ -1,4 +1,4 @@
-"""Sets of atoms as a list of names and integer arrays, for the model file."""
+"""Atoms and sets of them as a list of names and integer arrays, for the model file."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain, pairwise
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from relrl.logic.atoms import State
+from relrl.logic.atoms import Atom, State
 
 
 class SetPacker:
@@ -21,18 +21,28 @@ class SetPacker:
 
     def pack(self) -> tuple[list[str], dict[str, NDArray[Any]]]:
         atoms = {atom: index for index, atom in enumerate(sorted(frozenset().union(*self._sets)))}
-        names = {name: index for index, name in enumerate(sorted(set(chain.from_iterable(atoms))))}
-        arrays = _ragged("atom", ([names[name] for name in atom] for atom in atoms))
-        return list(names), arrays | _ragged("set", (sorted(atoms[atom] for atom in group) for group in self._sets))
+        names, arrays = pack_atoms(atoms)
+        return names, arrays | _ragged("set", (sorted(atoms[atom] for atom in group) for group in self._sets))
 
 
-def unpack_sets(names: list[str], arrays: Mapping[str, NDArray[Any]]) -> list[State]:
-    """The sets, in the order in which they were added. Damage raises `ValueError` or `KeyError`."""
+def pack_atoms(atoms: Collection[Atom]) -> tuple[list[str], dict[str, NDArray[Any]]]:
+    names = {name: index for index, name in enumerate(sorted(set(chain.from_iterable(atoms))))}
+    return list(names), _ragged("atom", ([names[name] for name in atom] for atom in atoms))
+
+
+def unpack_atoms(names: list[str], arrays: Mapping[str, NDArray[Any]]) -> list[Atom]:
+    """Damage raises `ValueError` or `KeyError`."""
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ValueError("the names are not text")
     atoms = [tuple(map(names.__getitem__, row)) for row in _rows("atom", arrays, len(names))]
     if not all(atoms):
         raise ValueError("an atom is empty")
+    return atoms
+
+
+def unpack_sets(names: list[str], arrays: Mapping[str, NDArray[Any]]) -> list[State]:
+    """The sets, in the order in which they were added."""
+    atoms = unpack_atoms(names, arrays)
     return [frozenset(map(atoms.__getitem__, row)) for row in _rows("set", arrays, len(atoms))]
 
 

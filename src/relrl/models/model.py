@@ -4,16 +4,20 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from relrl.base.errors import ModelError, counted
+from relrl.base.errors import ModelError, OptionError, counted
 from relrl.base.files import PathLike
-from relrl.base.options import Options, configure
+from relrl.base.options import Options, configure, require_range
+from relrl.learners.after_states import ValuePlayer
 from relrl.learners.catalog import Recipe
-from relrl.learners.policy import GreedyPolicy
+from relrl.learners.episodic import ActionValues
+from relrl.learners.policy import GreedyPolicy, PolicyPlayer
 from relrl.learners.td import TdSettings
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.archive import read_archive, reporting_damage, write_archive
 from relrl.regressors.catalog import REGRESSORS
 from relrl.regressors.protocol import Learned
+from relrl.regressors.tables import Tables
+from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
 
@@ -36,7 +40,7 @@ class Run(NamedTuple):
 class Model:
     recipe: Recipe
     td: TdSettings
-    learned: Learned
+    learned: Learned[Any]
     world: str
     vocabulary: Vocabulary = field(repr=False)
     seed: int
@@ -58,7 +62,21 @@ class Model:
     def policy(self, world: World) -> GreedyPolicy:
         """The policy for `world`, which may have any size."""
         self.require_fit(world)
-        return GreedyPolicy(self.learned.regressor(world))
+        if not isinstance(self.learned, Tables):
+            return GreedyPolicy(self.learned.regressor(world))
+        if isinstance(world, Game):
+            raise OptionError("this model plays matches, not episodes: use model.player(game).")
+        return GreedyPolicy(ActionValues(self.learned.regressor(world, learning=False)))
+
+    def player(self, game: Game, plies: int = 1) -> Player:
+        """The model as a player of `game`, who looks ahead one ply or two."""
+        require_range("plies", plies, 1, 2)
+        if isinstance(self.learned, Tables):
+            self.require_fit(game)
+            return ValuePlayer(self.learned.regressor(game, learning=False), plies)
+        if plies > 1:
+            raise OptionError(f"two plies need a model of svrrl or svrrl-td, not of {self.recipe.learner}.")
+        return PolicyPlayer(self.policy(game))
 
     def require_fit(self, world: World) -> None:
         if mismatch := self.vocabulary.mismatch(vocabulary_of(world)):
@@ -67,7 +85,7 @@ class Model:
             )
 
     def explain(self) -> str:
-        """The whole model as text."""
+        """The model as text."""
         return "\n".join([
             f"{counted(self.size, self.learned.unit)}, learned by {self.recipe.learner} on {self.world} "
             f"in {counted(self.episodes, 'episode')} with seed {self.seed}.",

@@ -1,9 +1,10 @@
 """The regressors by name."""
 
+from typing import Any
+
 from relrl.regressors.protocol import Learned
 from relrl.regressors.rib import Prototypes
+from relrl.regressors.tables import Tables
 
-REGRESSORS: dict[str, type[Learned]] = {"rib": Prototypes}
+REGRESSORS: dict[str, type[Learned[Any]]] = {"rib": Prototypes, "tables": Tables}
 """Calling one without arguments gives the regressor before any learning."""
-
-DEFAULT_REGRESSOR = "rib"

@@ -1,7 +1,7 @@
 """What learners and models may ask of a regressor."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Protocol, Self
+from collections.abc import Iterator, Mapping, Sized
+from typing import Any, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 
@@ -11,11 +11,13 @@ from relrl.logic.atoms import Situation
 from relrl.worlds.protocol import World
 
 
-class Regressor(Protocol):
-    """All that a TD learner needs."""
-
+class Predictor(Protocol):
     def predict(self, situation: Situation) -> Floats:
         """A value for each of the situation's actions."""
+
+
+class Regressor(Predictor, Protocol):
+    """All that a TD learner needs."""
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         """Move the value of `situation.actions[action]` towards `target`."""
@@ -23,11 +25,10 @@ class Regressor(Protocol):
     def end_episode(self) -> None: ...
 
 
-class SizedRegressor(Regressor, Protocol):
-    def __len__(self) -> int: ...
+Live = TypeVar("Live", bound=Sized)
 
 
-class Learned(Protocol):
+class Learned(Protocol[Live]):
     """What a regressor knows, as plain data that is tied to no world."""
 
     @property
@@ -39,17 +40,17 @@ class Learned(Protocol):
 
     def __len__(self) -> int: ...
 
-    def regressor(self, world: World) -> SizedRegressor:
+    def regressor(self, world: World) -> Live:
         """A regressor for `world` that starts from this knowledge."""
 
-    def snapshot(self, regressor: Regressor) -> Self:
+    def snapshot(self, regressor: Live) -> Self:
         """What a regressor made by `regressor` knows now."""
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
         """The same knowledge with new settings: `options`, then `published`, then defaults that suit `world`."""
 
     def explain(self) -> Iterator[str]:
-        """All of it, as lines for a person."""
+        """Lines for a person."""
 
     def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Plain values for the model's manifest, and arrays."""

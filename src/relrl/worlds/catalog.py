@@ -12,11 +12,13 @@ from typing import Any
 from relrl.base.errors import FileError, OptionError, WorldError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.options import parse_options, parse_spec
+from relrl.worlds.backgammon import Backgammon
 from relrl.worlds.blocks import Blocks
+from relrl.worlds.open_spiel import ConnectFour
 from relrl.worlds.pddl import PddlWorld
 from relrl.worlds.protocol import World
 
-BUILT_IN: dict[str, Callable[..., World]] = {"blocks": Blocks}
+BUILT_IN: dict[str, Callable[..., World]] = {"blocks": Blocks, "backgammon": Backgammon, "connect-four": ConnectFour}
 USER_MODULE = "relrl_world_"
 _PYTHON_CLASS = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<options>.*))?)?")
 

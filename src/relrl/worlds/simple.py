@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -59,48 +60,63 @@ class SimpleEpisode:
     def __init__(self, world: SimpleWorld, rng: Random) -> None:
         self._world = world
         self._rng = rng
-        state = self._as_set(world.start(rng), "start")
-        self._enter(state, self._as_set(world.goal(state), "goal"), Status.RUNNING)
+        state = _as_set(world, world.start(rng), "start")
+        self._enter(state, _as_set(world, world.goal(state), "goal"), Status.RUNNING)
         self.max_steps = world.step_limit(state)
 
     def step(self, action: Atom) -> Outcome:
         if action not in self.situation.actions:
             raise IllegalActionError(f"{action!r} is not a legal action in this state.")
-        step = self._world.step(self.situation.state, action, self._rng)
-        if not isinstance(step, Step):
-            raise self._error("step", "must return relrl.Step(state, reward, success=..., failure=...)", step)
-        if step.success and step.failure:
-            raise self._error("step", "must not end in both success and failure", step)
+        step, state = _step(self._world, self.situation.state, action, self._rng)
         status = Status.SUCCESS if step.success else Status.FAILURE if step.failure else Status.RUNNING
-        self._enter(self._as_set(step.state, "step"), self.situation.goal, status)
+        self._enter(state, self.situation.goal, status)
         return Outcome(step.reward, self.status)
 
     def fork(self) -> Episode:
         return copy.copy(self)
 
     def _enter(self, state: State, goal: State, status: Status) -> None:
-        actions = self._sorted(self._world.actions(state)) if status is Status.RUNNING else []
-        self.situation = Situation(state, actions, goal)
+        actions = _sorted_actions(self._world, state) if status is Status.RUNNING else []
+        self.situation = Situation(state, actions, goal, look_ahead=partial(_look_ahead, self._world, state))
         self.status = Status.FAILURE if status is Status.RUNNING and not actions else status
 
-    def _sorted(self, actions: Iterable[Atom]) -> Sequence[Atom]:
-        """Sorted, because the order of a set of strings differs from process to process."""
-        unique = self._as_set(actions, "actions")
+
+def _step(world: SimpleWorld, state: State, action: Atom, rng: Random) -> tuple[Step, State]:
+    step = world.step(state, action, rng)
+    if not isinstance(step, Step):
+        raise _error(world, "step", "must return relrl.Step(state, reward, success=..., failure=...)", step)
+    if step.success and step.failure:
+        raise _error(world, "step", "must not end in both success and failure", step)
+    return step, _as_set(world, step.state, "step")
+
+
+def _look_ahead(world: SimpleWorld, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
+    step, after = _step(world, state, action, rng)
+    if step.success or step.failure:
+        return after, bool(step.success)
+    return after, None if _as_set(world, world.actions(after), "actions") else False
+
+
+def _sorted_actions(world: SimpleWorld, state: State) -> Sequence[Atom]:
+    """Sorted, because the order of a set of strings differs from process to process."""
+    unique = _as_set(world, world.actions(state), "actions")
+    try:
+        return sorted(unique)
+    except TypeError:
+        raise _error(world, "actions", "must give tuples of strings", set(unique)) from None
+
+
+def _as_set(world: SimpleWorld, atoms: Iterable[Atom], method: str) -> State:
+    if type(atoms) is frozenset:
+        return atoms
+    if isinstance(atoms, Iterable) and not isinstance(atoms, str):
+        atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
         try:
-            return sorted(unique)
+            return frozenset(atoms)
         except TypeError:
-            raise self._error("actions", "must give tuples of strings", set(unique)) from None
+            pass
+    raise _error(world, method, "must give a set or list of atoms, each a tuple like ('on', 'a', 'b')", atoms)
 
-    def _as_set(self, atoms: Iterable[Atom], method: str) -> State:
-        if type(atoms) is frozenset:
-            return atoms
-        if isinstance(atoms, Iterable) and not isinstance(atoms, str):
-            atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
-            try:
-                return frozenset(atoms)
-            except TypeError:
-                pass
-        raise self._error(method, "must give a set or list of atoms, each a tuple like ('on', 'a', 'b')", atoms)
 
-    def _error(self, method: str, rule: str, value: object) -> WorldError:
-        return WorldError(f"{type(self._world).__name__}.{method} {rule}, but it gave {quote(value)}.")
+def _error(world: SimpleWorld, method: str, rule: str, value: object) -> WorldError:
+    return WorldError(f"{type(world).__name__}.{method} {rule}, but it gave {quote(value)}.")

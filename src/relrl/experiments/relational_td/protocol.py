@@ -4,11 +4,10 @@ from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
-from relrl.acting.evaluation import evaluate
+from relrl.acting.evaluation import evaluate_policy
 from relrl.base.seeds import stream
 from relrl.learners.catalog import Recipe
 from relrl.learners.policy import GreedyPolicy
-from relrl.learners.td import TdLearner
 from relrl.worlds.blocks import Blocks
 from relrl.worlds.protocol import Distance
 
@@ -74,12 +73,12 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
     settings, learned = recipe.settle(world)
     q = learned.regressor(world)
     seeds = stream(trial.seed, "trial", trial.task.goal, trial.task.size, trial.number)
-    learner = TdLearner(recipe.rule, q, settings, seeds.getrandbits(64))
+    learner = recipe.build(world, q, settings, seeds.getrandbits(64))
     checkpoints = []
     for time in test_times(trial.episodes):
         while learner.episodes < time:
             learner.run_episode(world)
-        result = evaluate(GreedyPolicy(q), world, episodes=TESTS, seed=seeds.getrandbits(64))
+        result = evaluate_policy(GreedyPolicy(q), world, episodes=TESTS, seed=seeds.getrandbits(64))
         fewest = fmean(test.fewest_steps or 0 for test in result.tests)
         checkpoints.append(Checkpoint(time, result.mean_steps, result.solved, result.optimal or 0.0, fewest, len(q)))
     return checkpoints

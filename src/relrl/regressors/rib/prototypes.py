@@ -34,7 +34,7 @@ class Prototypes:
     def regressor(self, world: World) -> Rib:
         return Rib(self.rib, partial(self.rib.new_distance, world), self.items)
 
-    def snapshot(self, regressor: Any) -> Self:
+    def snapshot(self, regressor: Rib) -> Self:
         return replace(self, items=regressor.prototypes)
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:

@@ -7,7 +7,7 @@ the best policy finds the cheapest plan, and a dead end or an endless loop is wo
 import copy
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -99,8 +99,15 @@ class PddlEpisode:
         world = self._world
         solved = world.simulator.is_goal(state)
         actions = [] if solved else world.simulator.actions(state)
-        self.situation = Situation(state, actions, world.goal, world.facts)
+        self.situation = Situation(
+            state, actions, world.goal, world.facts, partial(_look_ahead, world.simulator, state)
+        )
         self.status: Status = Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
+
+
+def _look_ahead(simulator: Simulator, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
+    after = simulator.apply(state, action)
+    return after, True if simulator.is_goal(after) else None if simulator.actions(after) else False
 
 
 def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]:

@@ -1,0 +1,29 @@
+import secrets
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.cli.arguments import Plies
+from relrl.cli.console import say
+
+
+def play(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file, or a built-in player such as pubeval.")],
+    world: Annotated[str, typer.Argument(metavar="WORLD", help="backgammon, connect-four, or file.py:Class.")],
+    plies: Plies = 1,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Decides the dice and who begins. [default: new]")
+    ] = None,
+) -> None:
+    """Play a game against a model in the terminal."""
+    from relrl.acting.duels import player_for, require_game
+    from relrl.acting.terminal_play import Table
+    from relrl.base.seeds import stream
+
+    game = require_game(relrl.make(world))
+    opponent = player_for(game, model, plies)
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    rng = stream(seed, "play")
+    say(f"Seed {seed}.")
+    Table(game.new_match(rng.getrandbits(63)), rng.randrange(2), opponent, rng, input, say).play()

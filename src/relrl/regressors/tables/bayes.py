@@ -1,0 +1,239 @@
+"""The relational naive Bayes value with non-parametric tables: Sanner, "Efficient Policy Evaluation".
+
+A table is a list of prototypes with counts of wins and losses. A cell reads and updates the prototypes that lie
+within the radius, each with the weight `1 - distance`; if there is none, it becomes one.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats, Ints, with_room
+from relrl.base.kernels import kernel
+from relrl.logic.atoms import Atom
+from relrl.regressors.tables.experience import Trajectory
+from relrl.regressors.tables.layout import BLAME, LOSSES, WINS, Group, Layout, Relation, group_of
+from relrl.regressors.tables.neighbours import Neighbourhood
+from relrl.regressors.tables.scoring import ADJUSTMENT, CELL, FIRST, MARK, SECOND, SEEN_AT, Scorer
+from relrl.regressors.tables.settings import TableSettings
+
+FIRST_TOTAL = 100.0
+MAX_RATIO = 0.99
+PROTOTYPE, NEXT_MATCH = 0, 1
+
+
+class Counts(NamedTuple):
+    totals: Floats  # [WINS or LOSSES]: after-states
+    own: Floats  # [cell, WINS or LOSSES]: above 0 only for a prototype
+    factors: Floats  # [cell]: the times that its table counts
+    first_match: Ints  # [cell]
+    matches: Ints  # [match, PROTOTYPE or NEXT_MATCH]
+    closeness: Floats  # [match]
+    joint: Floats  # [conjunction, WINS or LOSSES, first is true, second is true]
+
+
+class BayesFit:
+    """Unless it is `learning`, a cell without a match stays without one, and scores 0."""
+
+    def __init__(self, layout: Layout, settings: TableSettings, learning: bool) -> None:
+        self._layout, self._radius, self._learning = layout, settings.radius, learning
+        self._counts = Counts(
+            np.full(2, FIRST_TOTAL), np.zeros((1, 2)), np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 2), np.int32),
+            np.zeros(1), np.zeros((1, 2, 2, 2)),
+        )  # fmt: skip
+        self._known = self._matches = 1
+        self._tables: defaultdict[tuple[str, int, Group], list[int]] = defaultdict(list)
+        self._neighbourhoods: dict[tuple[str, int, Group], Neighbourhood] = {}
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._counts.own[:, WINS] * self._counts.factors)) + self._layout.pairs
+
+    def first_tables(self, groups: list[Group]) -> dict[Group, int]:
+        return dict.fromkeys(groups or [()], 1)
+
+    def join(self, relation: Relation, first: Group, second: Group) -> None:
+        """P(a, b) takes the place of P(a) P(b), and starts with the full history."""
+        joined, layout = tuple(sorted(first + second)), self._layout
+        for group, change in ((first, -1), (second, -1), (joined, 1)):
+            relation.tables[group] = relation.tables.get(group, 0) + change
+            self._counts.factors[self._tables[relation.name, len(relation.attributes), group]] = relation.tables[group]
+            if not relation.tables[group]:
+                del relation.tables[group]
+        layout.rearrange(relation)
+        self.catch_up()
+        history = layout.counts[relation.atoms]
+        history[:, LOSSES] += history[:, BLAME]
+        cells = layout.scorer.cells[relation.atoms, list(relation.tables).index(joined)]
+        _count(self._counts, cells[:, None], np.arange(len(cells)), history)
+        self._refresh(0)
+
+    def conjoin(self, counts: Floats) -> None:
+        self._counts = self._counts._replace(joint=with_room(self._counts.joint, self._layout.pairs + 1))
+        self._counts.joint[self._layout.pairs] = counts + 1
+        self.catch_up()
+        self._refresh(0)
+
+    def catch_up(self) -> None:
+        patterns, first = self._layout.patterns, self._known
+        if first < len(patterns):
+            self._make_room(len(patterns))
+            for cell in range(first, len(patterns)):
+                if patterns[cell]:
+                    self._add(cell, patterns[cell])
+            self._known = len(patterns)
+            self._refresh(first)
+
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None:
+        scorer, counts = self._layout.scorer, self._counts
+        shares = np.column_stack([trajectory.outcomes, 1 - trajectory.outcomes])
+        counts.totals[:] += shares.sum(axis=0)
+        _count(counts, scorer.cells, trajectory.atoms, np.repeat(shares, np.diff(trajectory.starts), axis=0))
+        if blames:
+            atoms = np.array([atom for atom, _ in blames], np.int32)
+            _count(counts, scorer.cells, atoms, np.array([(0.0, losses) for _, losses in blames]))
+        _count_pairs(scorer, counts.joint, self._layout.pairs, trajectory)
+        self._refresh(0)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        counts = self._counts
+        joint = counts.joint[: self._layout.pairs + 1]
+        return {"totals": counts.totals.copy(), "own": counts.own[: self._known].copy(), "joint": joint.copy()}
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"totals": (2,), "own": (len(self._layout.patterns), 2), "joint": (self._layout.pairs + 1, 2, 2, 2)}
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        own = arrays["own"]
+        counts = np.concatenate([arrays["totals"], own[own.any(axis=1)].ravel(), arrays["joint"][1:].ravel()])
+        if not 1 <= counts.min() <= counts.max() < 1e15:
+            raise ValueError("a count is out of range")
+        self._make_room(len(self._layout.patterns))
+        self._counts.own[: len(own)] = own
+        self._counts = self._counts._replace(totals=arrays["totals"].copy(), joint=arrays["joint"].copy())
+        self.catch_up()
+        self._refresh(0)
+
+    def _add(self, cell: int, pattern: Atom) -> None:
+        relation, group, counts = self._layout.relation_of(pattern), group_of(pattern), self._counts
+        key = relation.name, len(relation.attributes), group
+        self._tables[key].append(cell)
+        counts.factors[cell] = relation.tables.get(group, 0)
+        if key not in self._neighbourhoods:
+            self._neighbourhoods[key] = Neighbourhood([relation.attributes[i].span for i in group], self._radius)
+        near = self._neighbourhoods[key].add(cell, [pattern[1 + position] for position in group])
+        prototypes = [(other, distance) for other, distance in near if counts.own[other, WINS]]
+        if self._learning and not prototypes and not counts.own[cell, WINS]:
+            counts.own[cell] = 1
+        for other, distance in prototypes:
+            self._match(cell, other, distance)
+        if counts.own[cell, WINS]:
+            for other, distance in [(cell, 0.0), *near]:
+                self._match(other, cell, distance)
+
+    def _match(self, cell: int, prototype: int, distance: float) -> None:
+        counts, match = self._counts, self._matches
+        if match == len(counts.closeness):
+            self._counts = counts = counts._replace(
+                matches=with_room(counts.matches, match + 1), closeness=with_room(counts.closeness, match + 1)
+            )
+        counts.matches[match] = prototype, counts.first_match[cell]
+        counts.closeness[match], counts.first_match[cell] = 1 - distance, match
+        self._matches += 1
+
+    def _make_room(self, cells: int) -> None:
+        counts = self._counts
+        self._counts = counts._replace(
+            own=with_room(counts.own, cells),
+            factors=with_room(counts.factors, cells),
+            first_match=with_room(counts.first_match, cells),
+        )
+
+    def _refresh(self, first: int) -> None:
+        """Compute the weights of the cells from `first` on. From 0, that takes in all that depends on the totals."""
+        scorer = self._layout.scorer
+        constant = _weigh_cells(self._counts, scorer.weights, first, self._known)
+        if not first:
+            scorer.weights[0] = constant + _weigh_pairs(scorer, self._counts.joint, self._layout.pairs)
+            self._layout.weights_changed()
+
+
+@kernel
+def _count(counts: Counts, cells: Ints, atoms: Ints, amounts: Floats) -> None:
+    for entry in range(len(atoms)):
+        for table in range(cells.shape[1]):
+            match = counts.first_match[cells[atoms[entry], table]]
+            while match:
+                for outcome in (WINS, LOSSES):
+                    counts.own[counts.matches[match, PROTOTYPE], outcome] += (
+                        counts.closeness[match] * amounts[entry, outcome]
+                    )
+                match = counts.matches[match, NEXT_MATCH]
+
+
+@kernel
+def _weigh_cells(counts: Counts, weights: Floats, first: int, end: int) -> float:
+    """A true atom adds `logit P(f | win) - logit P(f | loss)`. Returns the log-odds of a state where none is true."""
+    constant = math.log(counts.totals[WINS] / counts.totals[LOSSES])
+    for cell in range(max(first, 1), end):
+        match, wins, losses, closeness = counts.first_match[cell], 0.0, 0.0, 0.0
+        if not match or not counts.factors[cell]:
+            weights[cell] = 0
+            continue
+        while match:
+            wins += counts.closeness[match] * counts.own[counts.matches[match, PROTOTYPE], WINS]
+            losses += counts.closeness[match] * counts.own[counts.matches[match, PROTOTYPE], LOSSES]
+            closeness += counts.closeness[match]
+            match = counts.matches[match, NEXT_MATCH]
+        if_won = min(wins / closeness / counts.totals[WINS], MAX_RATIO)
+        if_lost = min(losses / closeness / counts.totals[LOSSES], MAX_RATIO)
+        weights[cell] = counts.factors[cell] * math.log(if_won * (1 - if_lost) / (if_lost * (1 - if_won)))
+        if counts.own[cell, WINS]:
+            constant += counts.factors[cell] * math.log((1 - if_won) / (1 - if_lost))
+    return constant
+
+
+@kernel
+def _count_pairs(scorer: Scorer, joint: Floats, pairs: int, episode: Trajectory) -> None:
+    for step in range(len(episode.players) if pairs else 0):
+        scorer.clock[MARK] = mark = scorer.clock[MARK] + 1
+        for atom in episode.atoms[episode.starts[step] : episode.starts[step + 1]]:
+            scorer.marks[atom, SEEN_AT] = mark
+        for pair in range(1, pairs + 1):
+            first = int(scorer.marks[scorer.pairs[pair, FIRST], SEEN_AT] == mark)
+            second = int(scorer.marks[scorer.pairs[pair, SECOND], SEEN_AT] == mark)
+            joint[pair, WINS, first, second] += episode.outcomes[step]
+            joint[pair, LOSSES, first, second] += 1 - episode.outcomes[step]
+
+
+@kernel
+def _lift(table: Floats, first: int, second: int) -> float:
+    """`P(a, b) / (P(a) P(b))` in a two-by-two table of counts."""
+    total = table[0, 0] + table[0, 1] + table[1, 0] + table[1, 1]
+    return float(
+        table[first, second] * total / ((table[first, 0] + table[first, 1]) * (table[0, second] + table[1, second]))
+    )
+
+
+@kernel
+def _correction(joint: Floats, first: int, second: int) -> float:
+    return math.log(_lift(joint[WINS], first, second) / _lift(joint[LOSSES], first, second))
+
+
+@kernel
+def _weigh_pairs(scorer: Scorer, joint: Floats, pairs: int) -> float:
+    """Put each joint node in the place of its two atoms, still scoring true atoms only. Returns the constant part."""
+    constant = 0.0
+    for pair in range(1, pairs + 1):
+        scorer.sums[scorer.pairs[pair, FIRST], ADJUSTMENT] = scorer.sums[scorer.pairs[pair, SECOND], ADJUSTMENT] = 0
+    for pair in range(1, pairs + 1):
+        neither = _correction(joint[pair], 0, 0)
+        first, second = _correction(joint[pair], 1, 0) - neither, _correction(joint[pair], 0, 1) - neither
+        scorer.sums[scorer.pairs[pair, FIRST], ADJUSTMENT] += first
+        scorer.sums[scorer.pairs[pair, SECOND], ADJUSTMENT] += second
+        scorer.weights[scorer.pairs[pair, CELL]] = _correction(joint[pair], 1, 1) - neither - first - second
+        constant += neither
+    return constant

@@ -1,0 +1,51 @@
+"""What a value learns from, and the ways in which it can."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats, Ints
+from relrl.regressors.tables.layout import Group, Relation
+
+ON_POLICY = -1.0
+
+
+class Trajectory(NamedTuple):
+    """The after-states of one episode, in order."""
+
+    atoms: Ints
+    starts: Ints  # [after-state]: its first atom. One more entry closes the last.
+    players: Ints  # [after-state]: who moved into it
+    outcomes: Floats  # [after-state]: that player's result, 1 for success and 0 for failure
+    passed_over: Floats  # [after-state]: the value of the greedy move if this one explored, or else ON_POLICY
+    last_target: float  # What the last after-state led to for its player: the outcome, unless the steps ran out.
+    discount: float
+
+
+class Fit(Protocol):
+    """Keeps the weights of a layout up to date."""
+
+    def first_tables(self, groups: list[Group]) -> dict[Group, int]: ...
+
+    def join(self, relation: Relation, first: Group, second: Group) -> None:
+        """Give the relation a table over both groups."""
+
+    def conjoin(self, counts: Floats) -> None:
+        """Take on the newest conjunction. `counts` is its history, by [outcome, first is true, second is true]."""
+
+    def catch_up(self) -> None:
+        """Give weights to the cells that are new."""
+
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None: ...
+
+    def __len__(self) -> int:
+        """The number of prototypes or weights."""
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """A copy of its state."""
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shapes that those arrays have for the present layout."""
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None: ...

@@ -1,0 +1,90 @@
+"""What a relational value has learned, in the form that is saved and explained."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.errors import OptionError, WorldError
+from relrl.base.options import Options, configure
+from relrl.regressors.tables import explanation, storage
+from relrl.regressors.tables.settings import TableSettings
+from relrl.regressors.tables.value import RelationalValue
+from relrl.worlds.games import Game
+from relrl.worlds.protocol import World
+from relrl.worlds.views import AtomCoder, Lexicon, relations_of
+
+_FIXED = ("fit", "structure", "radius", "view")
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    tables: TableSettings = field(default_factory=TableSettings)
+    values: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Tables)
+            and (self.tables, self.values, self.arrays.keys()) == (other.tables, other.values, other.arrays.keys())
+            and all(np.array_equal(array, other.arrays[name]) for name, array in self.arrays.items())
+        )
+
+    def __len__(self) -> int:
+        return len(self._detached)
+
+    @property
+    def unit(self) -> str:
+        return "prototype" if self.tables.fit == "bayes" else "weight"
+
+    @property
+    def settings(self) -> Options:
+        return asdict(self.tables)
+
+    def regressor(self, world: World, *, learning: bool = True) -> RelationalValue:
+        lexicon = world.view(self.tables.view) if isinstance(world, Game) else AtomCoder(relations_of(world))
+        return self._value(lexicon, learning)
+
+    def snapshot(self, regressor: RelationalValue) -> Self:
+        return type(self)(self.tables, *storage.store(regressor))
+
+    def adapted(self, world: World, options: Options, published: Options) -> Self:
+        views = list(world.views()) if isinstance(world, Game) else [TableSettings.view]
+        kept = {name: self.settings[name] for name in _FIXED if self.values}
+        settings = configure(TableSettings, {"view": views[0], **published, **kept, **options}, "tables")
+        if settings.view not in views:
+            raise OptionError(f"this world has no view {settings.view!r}. Known: {', '.join(views)}.")
+        for name, value in kept.items():
+            if getattr(settings, name) != value:
+                raise OptionError(f"this model was trained with {name}={value}, which cannot change when carrying on.")
+        return replace(self, tables=settings)
+
+    def explain(self) -> Iterator[str]:
+        return explanation.explain(self._detached)
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        return {"settings": self.settings, **self.values}, dict(self.arrays)
+
+    @classmethod
+    def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        content = {key: values[key] for key in ("names", "progress", "relations", "joins")}
+        tables = cls(configure(TableSettings, values["settings"], "tables"), content, arrays)
+        try:
+            len(tables)
+        except WorldError as error:
+            raise ValueError(error) from None
+        return tables
+
+    @cached_property
+    def _detached(self) -> RelationalValue:
+        """The value without a world: it can be read, but scores nothing."""
+        return self._value(AtomCoder({}), learning=False)
+
+    def _value(self, lexicon: Lexicon, learning: bool) -> RelationalValue:
+        value = RelationalValue(self.tables, lexicon, learning=learning)
+        if self.values:
+            storage.restore(value, self.values, self.arrays)
+        return value

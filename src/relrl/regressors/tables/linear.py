@@ -1,0 +1,113 @@
+"""Weights that are fitted by TD(lambda) or by Winnow. A join adds a table of zeros, and disturbs nothing."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats, Ints, with_room
+from relrl.base.kernels import kernel
+from relrl.regressors.tables.experience import ON_POLICY, Trajectory
+from relrl.regressors.tables.layout import Group, Layout, Relation, group_of
+from relrl.regressors.tables.scoring import Scorer, active_cells
+from relrl.regressors.tables.settings import TableSettings
+
+STATE, PACE = 0, 1
+BIAS_PACE = 0.1  # Every atom of a relation shares its bias, so it would otherwise swamp the tables.
+WINNOW_PACE = 0.02
+WINNOW_MARGIN = 1.0
+MAX_EXPONENT = 20.0
+
+
+class LinearFit:
+    def __init__(self, layout: Layout, settings: TableSettings) -> None:
+        self._layout, self._settings = layout, settings
+        self._cells: Floats = np.zeros((1, 2))  # [cell, STATE or PACE]
+        self._known = 1
+        self._state_name = "squared_errors" if settings.fit == "td" else "exponents"
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._layout.scorer.weights))
+
+    def first_tables(self, groups: list[Group]) -> dict[Group, int]:
+        return dict.fromkeys([(), *groups], 1)
+
+    def join(self, relation: Relation, first: Group, second: Group) -> None:
+        relation.tables[tuple(sorted(first + second))] = 1
+        self._layout.rearrange(relation)
+
+    def conjoin(self, counts: Floats) -> None:
+        """Its weight starts at 0."""
+
+    def catch_up(self) -> None:
+        patterns = self._layout.patterns
+        self._cells = with_room(self._cells, len(patterns))
+        for cell in range(self._known, len(patterns)):
+            self._cells[cell, PACE] = BIAS_PACE if len(patterns[cell]) > 1 and not group_of(patterns[cell]) else 1
+        self._known = len(patterns)
+
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None:
+        scorer, settings = self._layout.scorer, self._settings
+        room = np.empty(int(np.diff(trajectory.starts).max()) * scorer.cells.shape[1] + len(scorer.pairs) + 1, np.int32)
+        if settings.fit == "td":
+            _td_sweep(scorer, self._cells, trajectory, settings.rate, settings.trace, room)
+        else:
+            _winnow_sweep(scorer, self._cells, trajectory, settings.rate, room)
+        self._layout.weights_changed()
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {self._state_name: self._cells[: self._known, STATE].copy()}
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {self._state_name: (len(self._layout.patterns),)}
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.catch_up()
+        self._cells[: self._known, STATE] = arrays[self._state_name]
+
+
+@kernel
+def _total(weights: Floats, cells: Ints) -> float:
+    total = 0.0
+    for cell in cells:
+        total += weights[cell]
+    return total
+
+
+@kernel
+def _sigmoid(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
+
+
+@kernel
+def _td_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, trace: float, room: Ints) -> None:
+    """From the last after-state to the first, towards lambda-returns. A cell's state is its sum of squared errors."""
+    target = episode.last_target
+    for step in range(len(episode.players) - 1, -1, -1):
+        active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
+        target *= episode.discount
+        error = target - _sigmoid(_total(scorer.weights, active))
+        change = rate * error / math.sqrt(max(len(active), 1))
+        for cell in active:
+            cells[cell, STATE] += error * error
+            scorer.weights[cell] += cells[cell, PACE] * change / math.sqrt(cells[cell, STATE] + 1)
+        target = trace * target + (1 - trace) * _sigmoid(_total(scorer.weights, active))
+        if episode.passed_over[step] != ON_POLICY:  # What came of exploring says nothing about the move before.
+            target = episode.passed_over[step]
+        if step and episode.players[step - 1] != episode.players[step]:
+            target = 1 - target
+
+
+@kernel
+def _winnow_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, room: Ints) -> None:
+    """Balanced Winnow with a margin. A weight is `exp(s) - exp(-s)` for the state s: each mistake scales both parts."""
+    for step in range(len(episode.players) - 1, -1, -1):
+        active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
+        sign = 2 * episode.outcomes[step] - 1
+        if sign * _total(scorer.weights, active) < WINNOW_MARGIN:
+            change = sign * rate * WINNOW_PACE / math.sqrt(max(len(active), 1))
+            for cell in active:
+                state = min(max(cells[cell, STATE] + cells[cell, PACE] * change, -MAX_EXPONENT), MAX_EXPONENT)
+                cells[cell, STATE], scorer.weights[cell] = state, 2 * math.sinh(state)

@@ -1,0 +1,88 @@
+"""A relational value as plain values and arrays, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.options import is_number
+from relrl.logic.packing import pack_atoms, unpack_atoms
+from relrl.regressors.tables.layout import Group, Relation
+from relrl.regressors.tables.scoring import CELL, FIRST, SECOND
+from relrl.regressors.tables.value import Join, RelationalValue
+from relrl.worlds.views import Attribute
+
+
+def store(value: RelationalValue) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    layout = value.layout
+    # The blanks of conjunctions' cells are left out: `pairs` says where they are.
+    names, arrays = pack_atoms([*layout.atoms[1:], *filter(None, layout.patterns)])
+    values = {
+        "names": names,
+        "progress": [value.episodes, value.states, value.last_round],
+        "relations": [
+            {
+                "name": relation.name,
+                "attributes": [list(attribute) for attribute in relation.attributes],
+                "groups": [list(group) for group in relation.groups],
+                "tables": [[list(group), factor] for group, factor in relation.tables.items()],
+            }
+            for relation in layout.relations.values()
+        ],
+        "joins": [[join.episode, join.kind, list(join.first), list(join.second), join.surplus] for join in value.joins],
+    }
+    arrays |= {
+        "counts": layout.counts[1 : len(layout.atoms)].copy(),
+        "weights": layout.scorer.weights[: len(layout.patterns)].copy(),
+        "pairs": layout.scorer.pairs[1 : layout.pairs + 1, [FIRST, SECOND, CELL]].copy(order="C"),
+    }
+    return values, arrays | value.fit.arrays()
+
+
+def restore(value: RelationalValue, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Fill an empty value. Kernels check no bounds, so every number that they index by is checked here."""
+    layout = value.layout
+    for entry in values["relations"]:
+        relation = _relation(entry)
+        layout.relations[relation.name, len(relation.attributes)] = relation
+    value.episodes, value.states, value.last_round = map(int, values["progress"])
+    value.joins = [
+        Join(int(episode), str(kind), tuple(map(str, first)), tuple(map(str, second)), float(surplus))
+        for episode, kind, first, second, surplus in values["joins"]
+    ]
+    listed, size = unpack_atoms(values["names"], arrays), len(arrays["counts"])
+    pairs, patterns = arrays["pairs"].tolist(), iter(listed[size:])
+    blanks = {cell for _, _, cell in pairs}
+    for cell in range(1, 1 + len(listed) - size + len(pairs)):
+        layout.add_cell(() if cell in blanks else next(patterns, ()))
+    for atom in listed[:size]:
+        layout.add_atom(atom)
+    _require(len(layout.atoms) == 1 + size and len(layout.patterns) == 1 + len(layout.cell_ids) + len(pairs), "atoms")
+    for first, second, cell in pairs:
+        _require(0 < first <= size and 0 < second <= size and 0 < cell < len(layout.patterns), "conjunctions")
+        layout.add_pair(first, second, cell)
+    numbers = {}
+    for name, shape in {"counts": (size, 3), "weights": (len(layout.patterns),), **value.fit.shapes()}.items():
+        numbers[name] = array = arrays[name].astype(np.float64)
+        signed = name in ("weights", "exponents")
+        _require(array.shape == shape and bool(np.isfinite(array).all() and (signed or (array >= 0).all())), name)
+    layout.counts[1 : 1 + size] = numbers["counts"]
+    layout.scorer.weights[: len(layout.patterns)] = numbers["weights"]
+    value.fit.restore(numbers)
+
+
+def _relation(entry: Mapping[str, Any]) -> Relation:
+    attributes = tuple(Attribute(str(name), span) for name, span in entry["attributes"])
+    groups: list[Group] = [tuple(group) for group in entry["groups"]]
+    tables = {tuple(group): int(factor) for group, factor in entry["tables"]}
+    positions = list(range(len(attributes)))
+    _require(all(is_number(span) and span >= 0 for _, span in attributes), "spans")
+    _require(sorted(position for group in groups for position in group) == positions, "groups")
+    _require(len(tables) <= 2 * len(positions) + 1 and set().union(*tables) == set(positions), "tables")
+    return Relation(str(entry["name"]), attributes, groups, tables)
+
+
+def _require(condition: bool, part: str) -> None:
+    if not condition:
+        raise ValueError(f"its {part} do not fit together")

@@ -1,0 +1,199 @@
+"""The default description of an after-state. It covers races too, and no rule chooses a move.
+
+Each side's points are numbered as that side counts them, from 24 down to its home. `docs/backgammon.md` lists the
+relations.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relrl.base.arrays import Ints
+from relrl.base.bits import count_bits, highest_bit, lowest_bit
+from relrl.base.kernels import kernel
+from relrl.worlds.backgammon.board import BAR, CHECKERS, HOME, OFF, SIZE, turn_round
+from relrl.worlds.backgammon.codes import CodedView, put
+from relrl.worlds.backgammon.match import BackgammonMatch
+from relrl.worlds.backgammon.measures import count_escapes, count_shots, longest_run
+from relrl.worlds.backgammon.moves import make_move
+from relrl.worlds.games import WIN, Blame, Match
+from relrl.worlds.views import GOES_ON, AfterStates, Attribute
+
+# A relation of the opponent has the number of the mover's, plus THEIRS.
+_SIDE = {
+    "point": ("point", "checkers", "to_pass", "stage"),
+    "bar": ("checkers", "points_closed", "blots_at_home"),
+    "prime": ("length", "trapped", "escapes"),
+    "rear": ("point", "escapes", "checkers_back"),
+    "home": ("points_made", "dead", "opponents_back"),
+    "off": ("checkers", "points_closed"),
+    "race_point": ("point", "checkers"),
+}
+_BOTH = {
+    "blot": ("point", "shots", "points_closed", "board_lead"),
+    "shots": ("rolls", "points_closed", "stage"),
+    "risk": ("pips", "double_hits", "board_lead"),
+    "lead": ("size", "contact"),
+    "ahead_by": ("at_least",),
+    "behind_by": ("at_least",),
+    "race_ahead_by": ("at_least",),
+    "race_behind_by": ("at_least",),
+    "race_rolls": ("own", "opponent"),
+}
+POINT, ON_BAR, PRIME, REAR, AT_HOME, BORNE_OFF, RACE_POINT, THEIRS = range(8)
+BLOT, SHOTS, RISK, LEAD, AHEAD_BY, BEHIND_BY, RACE_AHEAD_BY, RACE_BEHIND_BY, RACE_ROLLS = range(
+    2 * THEIRS, 2 * THEIRS + 9
+)
+
+
+class Side(NamedTuple):
+    """One side's checkers, in its own numbering."""
+
+    occupied: int
+    made: int
+    blocked: int
+    """The other side's made points."""
+    pips: int
+    back: int
+    """Checkers in the other's home or on the bar."""
+
+
+class FullView(CodedView):
+    relations = {  # noqa: RUF012
+        prefix + name: tuple(map(Attribute, attributes))
+        for prefix, group in (("", _SIDE), ("opponent_", _SIDE), ("", _BOTH))
+        for name, attributes in group.items()
+    }
+
+    blames = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._boards = np.empty((2, SIZE), np.int8)
+        self._shots = np.empty(BAR, np.int64)
+
+    def after_states(self, match: Match) -> AfterStates:
+        assert isinstance(match, BackgammonMatch)
+        _describe(match.position, match.packed, match.moves, self._boards, self._shots, self._room)
+        return self._first(match.moves)
+
+    def ruled_move(self, match: Match) -> int | None:
+        return None
+
+    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
+        return ()
+
+
+@kernel
+def _survey(position: Ints) -> Side:
+    occupied = made = blocked = pips = back = 0
+    for point in range(1, BAR + 1):
+        checkers = max(position[point], 0)
+        occupied |= (checkers > 0) << point
+        made |= (checkers > 1 and point < BAR) << point
+        blocked |= (position[point] < -1) << point
+        pips += checkers * point
+        back += checkers * (point > 18)
+    return Side(occupied, made, blocked, pips, back)
+
+
+@kernel
+def _standing(own_pips: int, their_pips: int) -> float:
+    """The mover's lead in about standard deviations of a race. The opponent is to roll, which is worth 4 pips."""
+    return (their_pips - own_pips - 4) / math.sqrt(own_pips + their_pips + 1)
+
+
+@kernel
+def _steps(codes: Ints, end: int, ahead_by: int, size: float, most: int) -> int:
+    """An atom for each step of a lead, so that what is learned of one size of lead serves the larger ones."""
+    steps = math.floor(size)
+    for step in range(min(abs(steps), most)):
+        end = put(codes, end, ahead_by + (steps < 0), (step + 1,))
+    return end
+
+
+@kernel
+def _effective_pips(position: Ints, side: Side) -> int:
+    """Pips, plus those that bearing off will waste: checkers deep at home, gaps, and quadrants still to cross."""
+    wasted = 2 * max(position[1] - 1, 0) + max(position[2] - 1, 0) + max(position[3] - 3, 0)
+    for point in range(4, 7):
+        wasted += position[point] <= 0 and side.occupied >> point > 0
+    return int(side.pips + wasted)
+
+
+@kernel
+def _race(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side) -> int:
+    for point in range(1, BAR):
+        if mine[point] > 0:
+            end = put(codes, end, RACE_POINT, (point, min(np.int64(mine[point]), 7)))
+        if theirs[point] > 0:
+            end = put(codes, end, THEIRS + RACE_POINT, (point, min(np.int64(theirs[point]), 7)))
+    end = put(codes, end, RACE_ROLLS, ((CHECKERS + 1 - mine[OFF]) // 2, (CHECKERS + 1 - theirs[OFF]) // 2))
+    return _steps(
+        codes, end, RACE_AHEAD_BY, 8 * _standing(_effective_pips(mine, own), _effective_pips(theirs, other)), 24
+    )
+
+
+@kernel
+def _one_side(codes: Ints, end: int, base: int, position: Ints, own: Side, other: Side, stage: int) -> int:
+    rearmost, their_rearmost = highest_bit(own.occupied), BAR - highest_bit(other.occupied)
+    closed = count_bits(other.made & HOME)
+    to_pass = -np.int64(position[0])
+    for point in range(1, BAR):
+        if position[point] > 0:
+            checkers = min(np.int64(position[point]), 6)
+            end = put(codes, end, base + POINT, (point, checkers, min(to_pass, 3), stage))
+        to_pass -= min(position[point], 0)
+    if position[BAR]:
+        blots = count_bits(other.occupied & ~other.made & HOME)
+        end = put(codes, end, base + ON_BAR, (min(np.int64(position[BAR]), 3), closed, min(blots, 2)))
+    wall = own.made >> their_rearmost
+    end = put(codes, end, base + PRIME, (min(longest_run(wall), 6), min(other.back, 4), count_escapes(wall) // 4))
+    end = put(codes, end, base + REAR, (rearmost, count_escapes(other.made >> BAR - rearmost) // 6, min(own.back, 4)))
+    dead = max(position[1] - 2, 0) + max(position[2] - 2, 0) + max(position[3] - 3, 0)
+    end = put(codes, end, base + AT_HOME, (count_bits(own.made & HOME), min(dead, 5), min(other.back, 3)))
+    if position[OFF]:
+        end = put(codes, end, base + BORNE_OFF, (np.int64(position[OFF]), closed))
+    return end
+
+
+@kernel
+def _contact(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side, shots: Ints) -> int:
+    standing = _standing(own.pips, other.pips)
+    stage = 0 if standing < -1 else 2 if standing > 1 else 1
+    end = _one_side(codes, end, 0, mine, own, other, stage)
+    end = _one_side(codes, end, THEIRS, theirs, other, own, 2 - stage)
+    hitters = 0
+    for point in range(1, BAR):
+        hitters |= (mine[point] < 0) << point
+    blots = own.occupied & ~own.made & ~(1 << BAR)
+    rolls, doubles, pips = count_shots(blots, own.made, hitters, theirs[BAR], shots)
+    closed = count_bits(other.made & HOME)
+    board_lead = min(max(count_bits(own.made & HOME) - closed + 2, 0), 4)
+    while blots:
+        point = lowest_bit(blots)
+        blots &= blots - 1
+        if shots[point]:
+            end = put(codes, end, BLOT, (point, min((shots[point] + 3) // 4, 7), closed, board_lead))
+    end = put(codes, end, SHOTS, ((rolls + 1) // 2, closed, stage))
+    end = put(codes, end, RISK, (min((pips + 35) // 36, 16), min((doubles + 3) // 4, 4), board_lead))
+    overlap = highest_bit(own.occupied) + highest_bit(other.occupied) - BAR
+    end = put(codes, end, LEAD, (min(max(math.floor(2 * standing + 8.5), 0), 16), min(overlap // 6, 3)))
+    return _steps(codes, end, AHEAD_BY, 2 * standing, 10)
+
+
+@kernel
+def _describe(position: Ints, packed: Ints, count: int, boards: Ints, shots: Ints, states: AfterStates) -> None:
+    mine, theirs, end = boards[0], boards[1], 0
+    for move in range(count):
+        make_move(position, packed[move], mine)
+        turn_round(mine, theirs)
+        own, other = _survey(mine), _survey(theirs)
+        if highest_bit(own.occupied) + highest_bit(other.occupied) > BAR:
+            end = _contact(states.codes, end, mine, theirs, own, other, shots)
+        else:
+            end = _race(states.codes, end, mine, theirs, own, other)
+        states.starts[move + 1] = end
+        states.results[move] = WIN if mine[OFF] == CHECKERS else GOES_ON

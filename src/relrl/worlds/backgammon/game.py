@@ -1,0 +1,47 @@
+"""Backgammon as a game."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from random import Random
+
+import numpy as np
+
+from relrl.base.options import Options
+from relrl.logic.vocabulary import Vocabulary
+from relrl.worlds.backgammon import players
+from relrl.worlds.backgammon.board import SIZE
+from relrl.worlds.backgammon.full_view import FullView
+from relrl.worlds.backgammon.match import BackgammonMatch
+from relrl.worlds.backgammon.moves import new_moves
+from relrl.worlds.backgammon.players import KINDS, BuiltInPlayer
+from relrl.worlds.backgammon.sanner_view import SannerView
+from relrl.worlds.games import LOSS, WIN, Game, Match, Player, View
+
+
+class Backgammon(Game):
+    name = "backgammon"
+    has_chance = True
+    default_opponent = "pubeval"
+    vocabulary = Vocabulary(frozenset({"own/2", "opponent/2"}), frozenset({"play/1"}))
+
+    def __init__(self) -> None:
+        self._room = new_moves(), np.empty((2, SIZE), np.int8)
+
+    def new_match(self, seed: int) -> Match:
+        return BackgammonMatch(seed)
+
+    def views(self) -> Mapping[str, Callable[[], View]]:
+        return {"full": FullView, "sanner": SannerView}
+
+    def players(self) -> Mapping[str, Callable[[], Player]]:
+        return {name: partial(BuiltInPlayer, name) for name in KINDS}
+
+    def published_settings(self, system: str) -> Options:
+        return {"view": "sanner"} if system == "svrrl" else {}
+
+    def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:
+        first, second = seats
+        if not (isinstance(first, BuiltInPlayer) and isinstance(second, BuiltInPlayer)):
+            return super().play_out(seats, seed, rng)
+        turns = players.play_out((first.kind, second.kind), seed, *self._room)
+        return WIN if turns % 2 else LOSS, turns

@@ -1,0 +1,105 @@
+"""Sanner's three relations, with the penalty for a hit and a fixed rule for races.
+
+Here points are numbered by the distance travelled, so that 19 to 24 are home.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relrl.base.arrays import Ints
+from relrl.base.kernels import kernel
+from relrl.worlds.backgammon.board import BAR, CHECKERS, OFF, SIZE, THEIR_BAR, is_race
+from relrl.worlds.backgammon.codes import CodedView, put
+from relrl.worlds.backgammon.match import BackgammonMatch
+from relrl.worlds.backgammon.moves import make_move
+from relrl.worlds.games import WIN, Blame, Match
+from relrl.worlds.views import GOES_ON, AfterStates, Attribute
+
+EXPOSE, BLOCK, ATTACK = range(3)
+HIT_PENALTY = 10
+
+_POINT, _AHEAD, _NEAR = Attribute("point", 24), Attribute("ahead", 15), Attribute("near", 15)
+_ON_BAR = Attribute("on_bar", 2)
+
+
+class SannerView(CodedView):
+    """`ahead` counts the opposing checkers still to be passed, `near` those within 6, and `on_bar` those on the bar."""
+
+    relations = {  # noqa: RUF012
+        "expose": (_POINT, _AHEAD, _NEAR, _ON_BAR),
+        "block": (_POINT, _AHEAD, Attribute("size", 6), _NEAR, _ON_BAR),
+        "attack": (_POINT, _AHEAD, _NEAR, _ON_BAR),
+    }
+
+    blames = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._after = np.empty(SIZE, np.int8)
+
+    def after_states(self, match: Match) -> AfterStates:
+        assert isinstance(match, BackgammonMatch)
+        _describe(match.position, match.packed, match.moves, self._after, self._room)
+        return self._first(match.moves)
+
+    def ruled_move(self, match: Match) -> int | None:
+        assert isinstance(match, BackgammonMatch)
+        return _race_move(match.position, match.packed, match.moves, self._after) if is_race(match.position) else None
+
+    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
+        """A blot that is hit counts as losses for its atom: the further it had come, the more."""
+        assert isinstance(match, BackgammonMatch)
+        # The mover's point p is p steps along the other player's way.
+        hit = _hits(match.position, match.packed[move], self._after)
+        blots = [(code, code >> 8 & 255) for code in codes if code & 255 == EXPOSE] if hit else []
+        return [Blame(code, HIT_PENALTY * point / 24) for code, point in blots if hit >> point & 1]
+
+
+@kernel
+def _hits(position: Ints, move: int, after: Ints) -> int:
+    make_move(position, move, after)
+    hit = 0
+    for point in range(1, BAR):
+        hit |= (position[point] == -1 and after[point] >= 0) << point
+    return hit
+
+
+@kernel
+def _describe(position: Ints, packed: Ints, count: int, after: Ints, states: AfterStates) -> None:
+    codes, end = states.codes, 0
+    for move in range(count):
+        make_move(position, packed[move], after)
+        ahead = near = on_bar = -np.int64(after[THEIR_BAR])
+        for point in range(1, BAR):
+            travelled = BAR - point
+            if after[point] == 1:
+                end = put(codes, end, EXPOSE, (travelled, ahead, near, on_bar))
+            elif after[point] > 1 and after[point - 1] < 2:
+                size = 1
+                while point + size < BAR and after[point + size] > 1:
+                    size += 1
+                end = put(codes, end, BLOCK, (travelled, ahead, min(size, 7), near, on_bar))
+            if after[point] > 0 and position[point] == -1:
+                end = put(codes, end, ATTACK, (travelled, ahead, near, on_bar - 1))
+            ahead -= min(after[point], 0)
+            near += (min(after[point - 6], 0) if point >= 6 else 0) - min(after[point], 0)
+        states.starts[move + 1] = end
+        states.results[move] = WIN if after[OFF] == CHECKERS else GOES_ON
+
+
+@kernel
+def _race_move(position: Ints, packed: Ints, count: int, after: Ints) -> int:
+    """Most checkers off; then fewest pips and quadrants outside home; then most home points held."""
+    best, best_key = 0, (-1, 0, 0)
+    for move in range(count):
+        make_move(position, packed[move], after)
+        outside = held = 0
+        for point in range(1, BAR):
+            if after[point] > 0 and point > 6:
+                outside += after[point] * (point - 6 + (point - 1) // 6)
+            held += after[point] > 0 and point <= 6
+        key = (after[OFF] + 0, -outside, held)
+        if key > best_key:
+            best, best_key = move, key
+    return int(best)

@@ -1,0 +1,150 @@
+"""What learners may ask of a game for two players, numbered 0 and 1. They need not take turns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import NamedTuple, Protocol, Self, runtime_checkable
+
+from relrl.base.errors import IllegalActionError, OptionError, quote, suggest
+from relrl.logic.atoms import Atom, Situation, State
+from relrl.worlds.protocol import Episode, Outcome, Status
+from relrl.worlds.views import AfterStates, Lexicon
+
+WIN, DRAW, LOSS = 1.0, 0.5, 0.0
+
+
+class Match(Protocol):
+    """One game in progress. Chance is resolved inside it, so a player is to move until it is over."""
+
+    @property
+    def mover(self) -> int: ...
+
+    @property
+    def moves(self) -> int:
+        """The number of legal moves, which are numbered from 0. Passing is a move."""
+
+    @property
+    def result(self) -> float | None:
+        """`WIN`, `DRAW` or `LOSS` for player 0, or None while the game goes on."""
+
+    def play(self, move: int) -> None: ...
+
+    def branches(self, move: int) -> Sequence[tuple[float, Self]]:
+        """Each match that `move` and then chance can lead to, with its probability. This one stays as it is."""
+
+    def atoms(self, player: int) -> State:
+        """The position as `player` sees it."""
+
+    def name(self, move: int) -> str:
+        """The move as a person writes it."""
+
+    def announce(self, move: int) -> str:
+        """A sentence that tells the other player of the move."""
+
+    def find(self, text: str) -> int:
+        """The move that a person wrote. Raises `IllegalActionError` with the reason."""
+
+    def picture(self, player: int) -> str:
+        """The position as text for `player`."""
+
+
+@runtime_checkable
+class Player(Protocol):
+    def move(self, match: Match, rng: Random) -> int: ...
+
+
+class Blame(NamedTuple):
+    code: int
+    losses: float
+
+
+class View(Lexicon, Protocol):
+    """A way to describe after-states by atoms."""
+
+    def after_states(self, match: Match) -> AfterStates:
+        """One for each move, as its mover sees it. The arrays may be reused by the next call."""
+
+    def ruled_move(self, match: Match) -> int | None:
+        """The move of a fixed rule, in positions that this view does not describe."""
+
+    @property
+    def blames(self) -> bool:
+        """Whether `blame` ever names an atom."""
+
+    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
+        """Which atoms of the other player's last after-state, given by their `codes`, this move punishes."""
+
+
+class RandomPlayer:
+    def move(self, match: Match, rng: Random) -> int:
+        return rng.randrange(match.moves)
+
+
+class Game(ABC):
+    """As a world, a game is played from one side, chosen at random, against its default opponent."""
+
+    has_chance = False
+    default_opponent = "random"
+
+    @abstractmethod
+    def new_match(self, seed: int) -> Match:
+        """Matches with the same seed have the same luck."""
+
+    @abstractmethod
+    def views(self) -> Mapping[str, Callable[[], View]]:
+        """The game's views by name. The first is the default. Saved models rely on a name keeping its meaning."""
+
+    def players(self) -> Mapping[str, Callable[[], Player]]:
+        """The built-in players by name."""
+        return {"random": RandomPlayer}
+
+    def view(self, name: str) -> View:
+        if name not in self.views():
+            raise OptionError(f"this game has no view {quote(name)}.{suggest(name, self.views())}")
+        return self.views()[name]()
+
+    def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:
+        """One whole match: the result for player 0, and the number of moves."""
+        match, moves = self.new_match(seed), 0
+        while match.result is None:
+            match.play(seats[match.mover].move(match, rng))
+            moves += 1
+        return match.result, moves
+
+    def begin(self, rng: Random) -> Episode:
+        return _OneSide(self.new_match(rng.getrandbits(63)), self.players()[self.default_opponent](), rng)
+
+
+def result_for(player: int, result: float) -> float:
+    """A result for player 0 as one for `player`, or the other way round."""
+    return WIN - result if player else result
+
+
+def situation_in(match: Match, player: int) -> Situation:
+    return Situation(match.atoms(player), [("play", match.name(move)) for move in range(match.moves)])
+
+
+class _OneSide:
+    max_steps = 10_000
+
+    def __init__(self, match: Match, opponent: Player, rng: Random) -> None:
+        self._match, self._opponent, self._rng = match, opponent, rng
+        self._seat = rng.randrange(2)
+        self._wait()
+
+    def step(self, action: Atom) -> Outcome:
+        if action not in self.situation.actions:
+            raise IllegalActionError(f"{action!r} is not a legal action in this state.")
+        self._match.play(self.situation.actions.index(action))
+        self._wait()
+        result = self._match.result
+        return Outcome(0.0 if result is None else result_for(self._seat, result), self.status)
+
+    def _wait(self) -> None:
+        match = self._match
+        while match.result is None and match.mover != self._seat:
+            match.play(self._opponent.move(match, self._rng))
+        self.situation = situation_in(match, self._seat)
+        self.status = Status.RUNNING
+        if match.result is not None:
+            self.status = Status.SUCCESS if result_for(self._seat, match.result) == WIN else Status.FAILURE

@@ -1,0 +1,163 @@
+"""An OpenSpiel game for two players as a relrl game, given a function from its states to atoms."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from random import Random
+from typing import Any, Self, TypeAlias
+
+from relrl.base.errors import IllegalActionError, OptionError, WorldError, quote, suggest
+from relrl.base.seeds import stream
+from relrl.logic.atoms import Atom, State
+from relrl.worlds.games import DRAW, LOSS, WIN, Blame, Game, Match, Player, View, result_for
+from relrl.worlds.views import GOES_ON, AfterStates, AtomCoder, Attribute, relations_of
+
+Describe: TypeAlias = Callable[[Any, int], Iterable[Atom]]
+MCTS_SIMULATIONS = (10, 100, 1000)
+
+
+class OpenSpielGame(Game):
+    """`game` is a name such as `connect_four(rows=5)`. `describe(state, player)` gives the atoms that `player` sees.
+
+    The game must be for two players who move one at a time, with opposed aims and nothing hidden.
+    """
+
+    def __init__(
+        self, game: str, describe: Describe, relations: Mapping[str, Sequence[Attribute]] | None = None
+    ) -> None:
+        try:
+            import pyspiel
+        except ImportError:
+            raise WorldError("this game needs OpenSpiel. Install it with: pip install open-spiel") from None
+        if (short_name := game.partition("(")[0]) not in pyspiel.registered_names():
+            raise OptionError(
+                f"OpenSpiel has no game {quote(short_name)}.{suggest(short_name, pyspiel.registered_names())}"
+            )
+        try:
+            self.game = pyspiel.load_game(game)
+        except pyspiel.SpielError as error:
+            raise OptionError(f"OpenSpiel cannot make {quote(game)}: {str(error).splitlines()[0]}") from None
+        kind = self.game.get_type()
+        for met, need in (
+            (self.game.num_players() == 2, "two players"),
+            (kind.dynamics.name == "SEQUENTIAL", "one move at a time"),
+            (kind.information.name == "PERFECT_INFORMATION", "perfect information"),
+            (kind.utility.name in ("ZERO_SUM", "CONSTANT_SUM"), "opposed aims"),
+            (kind.chance_mode.name != "SAMPLED_STOCHASTIC", "chance outcomes that can be listed"),
+        ):
+            if not met:
+                raise WorldError(f"relrl needs a game with {need}, which {short_name} does not have.")
+        self.name, self.describe, self.relations = game, describe, relations or {}
+        self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
+
+    def new_match(self, seed: int) -> Match:
+        return OpenSpielMatch(self, seed)
+
+    def views(self) -> Mapping[str, Callable[[], View]]:
+        return {"atoms": partial(_DescribedView, relations_of(self))}
+
+    def players(self) -> Mapping[str, Callable[[], Player]]:
+        return {**super().players(), **{f"mcts-{count}": partial(_Mcts, count) for count in MCTS_SIMULATIONS}}
+
+    def move_name(self, state: Any, action: int) -> str:
+        return str(state.action_to_string(state.current_player(), action))
+
+    def picture(self, state: Any, player: int) -> str:
+        return str(state).rstrip()
+
+
+class OpenSpielMatch:
+    def __init__(self, game: OpenSpielGame, seed: int) -> None:
+        self.game, self._luck = game, stream(seed, "chance")
+        self._enter(game.game.new_initial_state())
+
+    def play(self, move: int) -> None:
+        if not 0 <= move < self.moves:
+            raise IllegalActionError(f"there is no move number {move} in this position.")
+        self._enter(self.state.child(self.actions[move]))
+
+    def branches(self, move: int) -> Sequence[tuple[float, Self]]:
+        branches, pending = [], [(1.0, self.state.child(self.actions[move]))]
+        for chance, state in pending:
+            if state.is_chance_node():
+                pending += [(chance * share, state.child(outcome)) for outcome, share in state.chance_outcomes()]
+            else:
+                branches.append((chance, branch := copy.copy(self)))
+                branch._luck = Random(0)
+                branch._enter(state)
+        return branches
+
+    def atoms(self, player: int) -> State:
+        atoms = self.game.describe(self.state, player)
+        try:
+            return frozenset(atoms)
+        except TypeError:
+            raise WorldError(f"describe must give atoms, each a tuple of strings, but gave {quote(atoms)}.") from None
+
+    def name(self, move: int) -> str:
+        return self.game.move_name(self.state, self.actions[move])
+
+    def announce(self, move: int) -> str:
+        return f"Your opponent plays {self.name(move)}."
+
+    def find(self, text: str) -> int:
+        names = [" ".join(self.name(move).lower().split()) for move in range(self.moves)]
+        if (wanted := " ".join(text.lower().split())) not in names:
+            raise IllegalActionError(f"{quote(text)} is not a move here.{suggest(wanted, names)}")
+        return names.index(wanted)
+
+    def picture(self, player: int) -> str:
+        return self.game.picture(self.state, player)
+
+    def _enter(self, state: Any) -> None:
+        while state.is_chance_node():
+            state.apply_action(self._luck.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+        self.state, self.result = state, _result(state)
+        self.mover: int = state.current_player()
+        self.actions: list[int] = state.legal_actions()
+        self.moves = len(self.actions)
+
+
+def _result(state: Any) -> float | None:
+    if not state.is_terminal():
+        return None
+    first, second = state.returns()
+    return WIN if first > second else LOSS if first < second else DRAW
+
+
+class _DescribedView(AtomCoder):
+    """An after-state is the state after the move and before any chance."""
+
+    blames = False
+
+    def after_states(self, match: Match) -> AfterStates:
+        assert isinstance(match, OpenSpielMatch)
+        states = [match.state.child(action) for action in match.actions]
+        results = [
+            GOES_ON if (result := _result(state)) is None else result_for(match.mover, result) for state in states
+        ]
+        return self.encode([match.game.describe(state, match.mover) for state in states], results)
+
+    def ruled_move(self, match: Match) -> int | None:
+        return None
+
+    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
+        return ()
+
+
+class _Mcts:
+    """OpenSpiel's own MCTS: UCT with the constant 2, one random rollout for a leaf, and solved positions backed up."""
+
+    def __init__(self, simulations: int) -> None:
+        self._simulations = simulations
+
+    def move(self, match: Match, rng: Random) -> int:
+        import pyspiel
+
+        assert isinstance(match, OpenSpielMatch)
+        rollouts = pyspiel.RandomRolloutEvaluator(n_rollouts=1, seed=rng.getrandbits(31))
+        bot = pyspiel.MCTSBot(
+            match.game.game, rollouts, uct_c=2.0, max_simulations=self._simulations, max_memory_mb=1000, solve=True,
+            seed=rng.getrandbits(31), verbose=False,
+        )  # fmt: skip
+        return match.actions.index(bot.step(match.state))

@@ -1,0 +1,83 @@
+"""After-states as coded atoms. A code is a number that stands for an atom, so that kernels can describe states."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from relrl.base.arrays import Floats, Ints
+from relrl.base.errors import WorldError
+from relrl.base.options import is_number
+from relrl.logic.atoms import Atom
+
+GOES_ON = -1.0
+
+
+class Attribute(NamedTuple):
+    """One argument of a relation. With a `span` it is a number, and values that close count as alike."""
+
+    name: str
+    span: float = 0.0
+
+
+class AfterStates(NamedTuple):
+    codes: Ints  # The true atoms of all after-states, one after another. No code is negative.
+    starts: Ints  # [after-state]: its first code. One more entry closes the last.
+    results: Floats  # [after-state]: 1 for success, 0 for failure, 0.5 for a draw, or GOES_ON
+
+
+class Lexicon(Protocol):
+    @property
+    def relations(self) -> Mapping[str, Sequence[Attribute]]:
+        """The attributes of relations. Those of a relation that is not listed are symbols without names."""
+
+    def atom(self, code: int) -> Atom: ...
+
+
+def relations_of(world: object) -> Mapping[str, Sequence[Attribute]]:
+    """The world's attribute `relations`, if it has one."""
+    relations = getattr(world, "relations", {})
+    if not isinstance(relations, Mapping) or not all(
+        isinstance(attribute, Attribute) and is_number(attribute.span) and attribute.span >= 0
+        for attributes in relations.values()
+        for attribute in attributes
+    ):
+        raise WorldError("relations must map each name to a list of relrl.Attribute(name, span), with no span below 0.")
+    return relations
+
+
+class AtomCoder:
+    """A lexicon for states that are described in Python."""
+
+    def __init__(self, relations: Mapping[str, Sequence[Attribute]]) -> None:
+        self.relations = relations
+        self._codes: dict[Atom, int] = {}
+        self._atoms: list[Atom] = []
+
+    def atom(self, code: int) -> Atom:
+        return self._atoms[code]
+
+    def encode(self, states: Iterable[Iterable[Atom]], results: Sequence[float]) -> AfterStates:
+        """Atoms are sorted, because a sum of their weights depends on the order in its last digits."""
+        rows = [list(map(self._code, self._sorted(state))) for state in states]
+        return AfterStates(
+            np.array(list(chain.from_iterable(rows)), np.int64),
+            np.array(list(accumulate(map(len, rows), initial=0)), np.int64),
+            np.array(results, np.float64),
+        )
+
+    def _sorted(self, state: Iterable[Atom]) -> list[Atom]:
+        atoms = list(state)
+        try:
+            return sorted(set(atoms))
+        except TypeError:
+            raise WorldError(f"atoms must be tuples of strings, but these are not: {atoms!r:.200}") from None
+
+    def _code(self, atom: Atom) -> int:
+        if atom not in self._codes:
+            if not (isinstance(atom, tuple) and atom and all(isinstance(term, str) and term for term in atom)):
+                raise WorldError(f"an atom must be a tuple of strings, such as ('disc', '3'), not {atom!r:.200}.")
+            self._codes[atom] = len(self._atoms)
+            self._atoms.append(atom)
+        return self._codes[atom]
