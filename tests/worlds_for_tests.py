@@ -80,3 +80,24 @@ class NamedCells(relrl.SimpleWorld):
         move = 0 if rng.random() < self.slip else 1 if action == ("right",) else -1
         cell = min(max(int(cell) + move, 0), 4)
         return relrl.Step({("at", str(cell))}, -1.0, success=cell == 2)
+
+
+class Lottery(Gamble):
+    """The safe action pays 0.5. The other pays 40 one time in twenty."""
+
+    def step(self, state, action, rng):
+        safe = action == ("safe",)
+        return relrl.Step(set(), 0.5 if safe else 40.0 * (rng.random() < 0.05), success=not safe, failure=safe)
+
+
+class NamedArms(relrl.SimpleWorld):
+    """The atoms say the same of each arm, but their chances differ."""
+
+    def start(self, rng):
+        return {("arm", name) for name in "345"}
+
+    def actions(self, state):
+        return [("pull", name) for _, name in state]
+
+    def step(self, state, action, rng):
+        return relrl.Step(state, float(rng.random() < int(action[1]) / 10), success=True)

@@ -27,12 +27,11 @@ _log = logging.getLogger("relrl")
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM stopped training. `model` is what had been learned, and `saved` says if it was written."""
+    """Ctrl-C or SIGTERM stopped training. `model` is what had been learned."""
 
-    def __init__(self, model: Model, saved: bool, number: int) -> None:
+    def __init__(self, model: Model, number: int) -> None:
         super().__init__("training was interrupted; what it learned is in this exception's `model`")
         self.model = model
-        self.saved = saved
         self.signal = number
 
 
@@ -68,6 +67,10 @@ def train(
     def run() -> Run:
         return Run(td.episodes - start.episodes, td.steps, now() - started, td.successes, td.rewards, len(q))
 
+    def snapshot() -> Model:
+        learned = start.learned.snapshot(q)
+        return replace(start, learned=learned, episodes=td.episodes, steps=start.steps + td.steps, run=run())
+
     limit = TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
         try:
@@ -78,25 +81,38 @@ def train(
                         progress(run())
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
-        learned = start.learned.snapshot(q)
-        model = replace(start, learned=learned, episodes=td.episodes, steps=start.steps + td.steps, run=run())
-        # An interrupted run that has nothing to show must not replace an earlier model.
-        if output is not None and signals and not td.rewards and Path(output).exists():
-            output = None
-        if output is not None:
-            model.save(output)
-    if td.steps and not td.rewards:
+        except Exception:
+            if output is not None and td.rewards and len(q):
+                snapshot().save(rescue := f"{output}.partial")
+                _log.warning(f"Training failed. What it had learned is in {rescue}")
+            raise
+        model = _conclude(snapshot(), output, untrained_on_purpose=episodes == 0)
+    if signals:
+        raise Interrupted(model, signals[0])
+    return model
+
+
+def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool) -> Model:
+    """Save the model, unless its run learned nothing and it would replace another file."""
+    run = model.run
+    assert run is not None
+    in_vain = not (untrained_on_purpose or (run.rewards and run.size))
+    if in_vain and not run.steps:
+        _log.warning("Training never saw a reward: it took no step. Time ran out, or each episode was over at once.")
+    elif in_vain and not run.rewards:
         _log.warning(
-            f"Training never saw a reward in {counted(td.steps, 'step')}, so it learned nothing. "
+            f"Training never saw a reward in {counted(run.steps, 'step')}, so it learned nothing. "
             "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
         )
-    elif not td.steps and episodes != 0 and not signals:
-        _log.warning(
-            "Training never saw a reward: it took no step. Each episode was over at its start, or time ran out."
-        )
-    if signals:
-        raise Interrupted(model, output is not None, signals[0])
-    return model
+    elif in_vain:
+        _log.warning("Training stopped before it had learned anything.")
+    if output is None:
+        return model
+    if in_vain and Path(output).is_file():
+        _log.warning(f"{output} is left as it was.")
+        return model
+    model.save(output)
+    return replace(model, run=run._replace(saved=True))
 
 
 def budget(episodes: int | None, seconds: float | None) -> tuple[float, float]:
@@ -118,7 +134,7 @@ def _starting_model(
     if earlier is None:
         return Model(recipe, *recipe.settle(world), name_of(world), vocabulary, seed or 0, episodes=0, steps=0)
     earlier.require_fit(world)
-    td, learned = recipe.settle(world, earlier.learned)
+    td, learned = recipe.settle(world, earlier.learned, earlier.world)
     if "discount" not in recipe.options:
         td = replace(td, discount=earlier.td.discount)  # The stored values mean nothing under another.
     known = earlier.vocabulary

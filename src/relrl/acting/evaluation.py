@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from relrl.acting.duels import DEFAULT_GAMES, Contestant, Duel, duel, player_for, require_game
 from relrl.base.clock import TimeLimit, checkpoint
-from relrl.base.errors import OptionError, quote
+from relrl.base.errors import LimitError, OptionError, quote
 from relrl.base.intervals import Interval, share_interval
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
@@ -31,7 +31,8 @@ class Test(NamedTuple):
     fewest_steps: int | None
     """The fewest possible, where the world knows."""
     max_steps: int
-    timed_out: bool
+    stopped: str | None
+    """Which limit cut it short, other than that on steps."""
 
 
 @dataclass(frozen=True)
@@ -115,12 +116,12 @@ def evaluate_policy(
 def _test_problem(
     policy: Policy, name: str, world: World, count: int, limit: TimeLimit, max_steps: int | None, seed: int
 ) -> Iterator[Test]:
-    """An episode that the time limit cuts short is a failure if it is the problem's first; a later one is dropped."""
+    """An episode that a limit cuts short is a failure if it is the problem's first; a later one is dropped."""
     for number in range(count):
         test = _test(policy, name, world, limit, max_steps, seed, number)
-        if not test.timed_out or number == 0:
+        if not test.stopped or number == 0:
             yield test
-        if test.timed_out:
+        if test.stopped:
             return
 
 
@@ -129,16 +130,21 @@ def _test(
 ) -> Test:
     ties = stream(seed, "ties", number)
     steps, reward, solved, fewest = 0, 0.0, False, None
-    with limit:
-        episode = world.begin(stream(seed, "test", number))
-        max_steps = max_steps or episode.max_steps
-        fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None
-        while episode.status is Status.RUNNING and steps < max_steps:
-            checkpoint()
-            reward += episode.step(policy.choose(episode.situation, ties)).reward
-            steps += 1
-        solved = episode.status is Status.SUCCESS
-    return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), limit.reached)
+    stopped: str | None = "out of time"
+    try:
+        with limit:
+            episode = world.begin(stream(seed, "test", number))
+            max_steps = max_steps or episode.max_steps
+            fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None
+            while episode.status is Status.RUNNING and steps < max_steps:
+                checkpoint()
+                reward += episode.step(policy.choose(episode.situation, ties)).reward
+                steps += 1
+            solved = episode.status is Status.SUCCESS
+            stopped = None
+    except LimitError as error:
+        stopped = str(error).removesuffix(".")
+    return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), stopped)
 
 
 def _summarise(tests: list[Test]) -> Evaluation:

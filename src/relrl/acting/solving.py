@@ -86,7 +86,8 @@ class _Solver:
             raise _NoPlan(f"the policy {cause} {counted(len(plan), 'step')}")
         if found := best_first(self.problem.begin(self.ties), self.policy, lambda: self.progress("search")):
             return found, "search"
-        raise _NoPlan("none exists; the search tried every state that can be reached")
+        hint = " (an action whose cost has no value in :init cannot be used)" if self.problem.problem.values else ""
+        raise _NoPlan(f"none exists; the search tried every state that can be reached{hint}")
 
     def _run_policy(self, episode: Episode, max_steps: int, stop_at_cycle: bool) -> list[Atom]:
         plan: list[Atom] = []

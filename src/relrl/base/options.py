@@ -69,5 +69,5 @@ def is_number(value: object) -> bool:
 def require_range(name: str, value: float | None, least: float, most: float = math.inf) -> None:
     """Refuse a value that is given and outside `least` to `most`."""
     if value is not None and not least <= value <= most:
-        bounds = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        bounds = f"at least {least:g}" if most == math.inf else f"from {least:.12g} to {most:.12g}"
         raise OptionError(f"{name} must be {bounds}, not {value}.")

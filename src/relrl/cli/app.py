@@ -20,17 +20,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (
-    train.train,
-    evaluate.evaluate,
-    solve.solve,
-    check.check,
-    explain.explain,
-    reproduce.reproduce,
-):
-    app.command()(command)
-for command in (play.play, examples.examples):
-    app.command()(command)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command()(solve.solve)
+app.command()(check.check)
+app.command()(explain.explain)
+app.command()(play.play)
+app.command()(reproduce.reproduce)
+app.command()(examples.examples)
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,7 +44,7 @@ def _relrl(
 ) -> None:
     """Relational reinforcement learning: learn a readable model on small problems, run it on large ones.
 
-    Exit status: 0 done, 1 no plan found or plan invalid, 2 bad input.
+    Exit status: 0 done, 1 no plan, an invalid plan or nothing learned, 2 bad input.
     """
 
 

@@ -5,7 +5,7 @@ import typer
 import relrl
 from relrl.base.errors import OptionError, RelrlError, counted
 from relrl.cli.arguments import Problems
-from relrl.cli.console import BAD_INPUT, NO_PLAN, note, say
+from relrl.cli.console import BAD_INPUT, NO_RESULT, note, say
 
 
 def check(
@@ -57,5 +57,5 @@ def _check_plan(domain: str, problems: list[str], path: str) -> None:
     verdict = relrl.pddl.validate_plan(relrl.pddl.load(domain, files[0]), plan)
     if not verdict.valid:
         say(f"{path}: invalid: {verdict.flaw}")
-        raise typer.Exit(NO_PLAN)
+        raise typer.Exit(NO_RESULT)
     say(f"{path}: valid, {counted(len(plan), 'step')}, cost {verdict.cost:.12g}")

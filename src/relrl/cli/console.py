@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 
 from relrl.base.errors import printable
 
-NO_PLAN, BAD_INPUT = 1, 2
+NO_RESULT, BAD_INPUT = 1, 2
 
 
 def say(text: str) -> None:

@@ -50,8 +50,8 @@ def evaluate(
 def _show_episodes(result: "relrl.Evaluation", by_problem: bool) -> None:
     if by_problem and len({test.problem for test in result.tests}) == result.episodes:
         for test in result.tests:
-            verdict = "solved in" if test.solved else "out of time after" if test.timed_out else "failed after"
-            say(f"{test.problem}: {verdict} {counted(test.steps, 'step')}")
+            verdict, cause = "solved in" if test.solved else "failed after", f": {test.stopped}" if test.stopped else ""
+            say(f"{test.problem}: {verdict} {counted(test.steps, 'step')}{cause}")
     say(f"episodes     {result.episodes:,} (step limit {result.max_steps:,})")
     say(f"solved       {_share(result.solved, result.solved_interval)}")
     if result.optimal is not None and result.optimal_interval is not None:

@@ -21,5 +21,5 @@ def describe_failure(error: Exception) -> str | None:
     if isinstance(error, SyntaxError) and error.filename:
         place, cause = (error.filename, error.lineno or 1), error.msg
     if place is None:
-        return None
+        return f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else None
     return f"{place[0]}:{place[1]}: {type(error).__name__}: {cause}\n    {linecache.getline(*place).strip()}"

@@ -6,7 +6,7 @@ import relrl
 from relrl.base.errors import counted
 from relrl.base.files import check_output, write_atomically
 from relrl.cli.arguments import MaxSteps, ModelFile, Seed
-from relrl.cli.console import NO_PLAN, note, progress_bar
+from relrl.cli.console import NO_RESULT, note, progress_bar
 
 
 def solve(
@@ -45,7 +45,7 @@ def solve(
         )
     if solution.plan is None:
         note(f"No plan: {solution.failure}.")
-        raise typer.Exit(NO_PLAN)
+        raise typer.Exit(NO_RESULT)
     text = relrl.pddl.format_plan(solution.plan)
     if output is None:
         print(text, end="")

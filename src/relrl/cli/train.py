@@ -4,10 +4,11 @@ from typing import Annotated
 import typer
 
 import relrl
+from relrl.base.clock import now
 from relrl.base.errors import counted
 from relrl.base.files import check_output
 from relrl.cli.arguments import Against, Json, Problems, WorldSpec, input_files
-from relrl.cli.console import note, progress_bar, say
+from relrl.cli.console import NO_RESULT, note, progress_bar, say
 
 
 def train(
@@ -25,7 +26,9 @@ def train(
         str | None, typer.Option(metavar="NAME", help="rib or tables; with options, rib:capacity=500.")
     ] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many episodes.")] = None,
-    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop after this much time.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="Stop after this much time, reading included.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides all randomness. [default: 0]")] = None,
     start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Carry on from a model.")] = None,
     against: Against = None,
@@ -42,7 +45,7 @@ def train(
     from relrl.worlds.protocol import HasProblems
 
     most_episodes, most_seconds = budget(episodes, seconds)
-    status = 0
+    started, status = now(), 0
     with progress_bar("Training") as show:
         earlier = relrl.load(start_from) if start_from else None
         made = relrl.make(world, *problems or ())
@@ -52,9 +55,11 @@ def train(
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
         def progress(run: Run) -> None:
-            done = max(run.episodes / most_episodes, run.seconds / most_seconds)
+            done = max(run.episodes / most_episodes, run.seconds / (most_seconds or 1))
             show(done, f"episode {run.episodes:,}, {run.successes:,} successes, size {run.size:,}")
 
+        if seconds is not None:
+            seconds = most_seconds = max(seconds - (now() - started), 1e-9)
         try:
             model = relrl.train(
                 made, learner, regressor, episodes=episodes, seconds=seconds, seed=seed, start_from=earlier,
@@ -62,10 +67,10 @@ def train(
             )  # fmt: skip
         except relrl.Interrupted as interrupted:
             model, status = interrupted.model, 128 + interrupted.signal
-            if not interrupted.saved:
-                note(f"Interrupted before anything was learned. {output} is unchanged.")
-                raise typer.Exit(status) from None
-            note(f"Interrupted. What was learned is saved; carry on with --from {output}")
+    if not (model.run and model.run.saved):
+        raise typer.Exit(status or NO_RESULT)
+    if status:
+        note(f"Interrupted. What was learned is saved; carry on with --from {output}")
     say(json.dumps(_figures(model, interrupted=status != 0)) if as_json else _sentence(model, output))
     raise typer.Exit(status)
 

@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import os
+import threading
+import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -35,9 +39,11 @@ class TrialRunner:
         paths = self._paths(trials)
         results = {trial: result for trial in trials if (result := _stored(paths[trial], trial)) is not None}
         if missing := [trial for trial in trials if trial not in results]:
-            first = _paired(function, missing[0])  # Run here, it compiles what all the workers need.
+            first = missing[0], function(missing[0])  # Run here, it compiles what all the workers need.
             parallel = Parallel(n_jobs=self.jobs or -1, return_as="generator_unordered", batch_size=1)
-            for trial, result in chain([first], parallel(delayed(_paired)(function, trial) for trial in missing[1:])):
+            for trial, result in chain(
+                [first], parallel(delayed(_in_worker)(os.getpid(), function, trial) for trial in missing[1:])
+            ):
                 write_atomically(paths[trial], json.dumps({"trial": repr(trial), "result": result}).encode())
                 results[trial] = result
                 if self.progress:
@@ -53,8 +59,23 @@ class TrialRunner:
         }
 
 
-def _paired(function: Callable[[Trial], Any], trial: Trial) -> tuple[Trial, Any]:
+def _in_worker(parent: int, function: Callable[[Trial], Any], trial: Trial) -> tuple[Trial, Any]:
+    if os.getpid() != parent:
+        _exit_with(parent)
     return trial, function(trial)
+
+
+@cache
+def _exit_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, so they watch it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _stored(path: Path, trial: Hashable) -> Any:

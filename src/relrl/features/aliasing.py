@@ -1,22 +1,25 @@
 """Finding out whether a world's atoms tell the whole story, or its rules also go by the names of objects."""
 
-import math
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from relrl.base.arrays import Floats
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, Situation
-from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World
+from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World, constants_of
 from relrl.worlds.walks import random_walks
 
-SAMPLES = 100
-STANDARD_ERRORS = 5
+SAMPLES = (100, 400, 1600)
+WORTH_PURSUING, BEYOND_DOUBT = 1.5, 5  # Standard errors.
+FIRST_TESTS = 8  # These are made even if one try of each pair agrees.
 MOST_TESTS = 40
 MOST_PAIRS = 3000
 MOST_ATOMS = 200_000
+
+Result: TypeAlias = tuple[float, Status | int]
 
 
 class Pair(NamedTuple):
@@ -40,7 +43,7 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
             result = _try(pair, distance)
             other, other_result = first_seen.setdefault(point, (pair, result))
             atoms += max(len(situation.state), MOST_ATOMS // MOST_PAIRS)
-            if result != other_result:
+            if other is not pair and (result != other_result or tests < FIRST_TESTS):
                 if _differ(pair, other, distance):
                     return other, pair
                 tests += 1
@@ -49,7 +52,7 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
     return None
 
 
-def _try(pair: Pair, distance: Distance) -> tuple[float, Status | int]:
+def _try(pair: Pair, distance: Distance) -> Result:
     """One step's reward, and how it ended or the class of the state that it led to."""
     assert isinstance(pair.episode, LookAhead)
     episode = pair.episode.fork()
@@ -60,15 +63,45 @@ def _try(pair: Pair, distance: Distance) -> tuple[float, Status | int]:
 
 
 def _differ(first: Pair, second: Pair, distance: Distance) -> bool:
-    ours, theirs = ([_try(pair, distance) for _ in range(SAMPLES)] for pair in (first, second))
-    if _means_differ(np.array([reward for reward, _ in ours]), np.array([reward for reward, _ in theirs])):
-        return True
-    return any(
-        _means_differ(np.array([end == kind for _, end in ours]), np.array([end == kind for _, end in theirs]))
-        for kind, _ in Counter(end for _, end in ours + theirs).most_common(10)
-    )
+    """Samples until the gap is either beyond doubt or too small to pursue."""
+    ours: list[Result] = []
+    theirs: list[Result] = []
+    for size in SAMPLES:
+        ours += [_try(first, distance) for _ in range(size - len(ours))]
+        theirs += [_try(second, distance) for _ in range(size - len(theirs))]
+        common = [end for end, _ in Counter(end for _, end in ours + theirs).most_common(5)]
+        left, right = (
+            np.array([[reward, *(end == kind for kind in common)] for reward, end in results], np.float64)
+            for results in (ours, theirs)
+        )
+        gaps = np.abs(left.mean(axis=0) - right.mean(axis=0)) - 1e-9 * np.abs(left).max(axis=0)
+        errors = np.sqrt((left.var(axis=0) + right.var(axis=0)) / size)
+        if (gaps > BEYOND_DOUBT * errors).any():
+            return True
+        if (gaps <= WORTH_PURSUING * errors).all():
+            break
+    return False
 
 
-def _means_differ(ours: Floats, theirs: Floats) -> bool:
-    error = math.sqrt((ours.var() + theirs.var()) / SAMPLES)
-    return not math.isclose(ours.mean(), theirs.mean(), abs_tol=STANDARD_ERRORS * error)
+def find_unrelated_value(world: World) -> tuple[Atom, Atom] | None:
+    """An atom that a step replaces by one about an object never mentioned before, as at(c3) by at(c4).
+
+    No atom relates the two objects, so the step can only have gone by their names.
+    """
+    before = None
+    for episode, outcome in random_walks(world, stream(0, "aliasing")):
+        after = episode.situation
+        if outcome is not None and before is not None and episode.status is Status.RUNNING:
+            known = _objects(chain(before.state, before.goal, before.facts, before.actions))
+            known |= constants_of(world)
+            gone = known - _objects(chain(after.state, after.goal, after.facts))
+            for new in sorted(atom for atom in after.state - before.state if not known.issuperset(atom[1:])):
+                for old in sorted(before.state - after.state):
+                    if old[0] == new[0] and not gone.isdisjoint(old[1:]):
+                        return old, new
+        before = after
+    return None
+
+
+def _objects(atoms: Iterable[Atom]) -> set[str]:
+    return {obj for atom in atoms for obj in atom[1:]}

@@ -41,7 +41,8 @@ class ValuePlayer:
         if self._plies == 1:
             return greedy(log_odds.tolist(), rng)
         moves: list[int] = np.argsort(-log_odds, kind="stable")[:TWO_PLY_MOVES].tolist()
-        return max(moves, key=lambda move: self._after_reply(match, move, probability(log_odds[move])))
+        chances = [self._after_reply(match, move, probability(log_odds[move])) for move in moves]
+        return moves[chances.index(max(chances))]
 
     def chances(self, match: Match) -> list[tuple[int, float]] | None:
         """The moves from the best down, each with its estimated chance of winning; or None where a fixed rule plays."""

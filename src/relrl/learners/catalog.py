@@ -68,10 +68,15 @@ class Recipe:
         for key in sorted(self.options.keys() - options):
             raise OptionError(f"{self.learner} has no option {quote(key)}.{suggest(key, options, listed=30)}")
 
-    def settle(self, world: World, learned: Learned[Any] | None = None) -> tuple[TdSettings, Learned[Any]]:
-        """The learner's settings for `world`, and `learned` (or an empty regressor) with the regressor's."""
+    def settle(
+        self, world: World, learned: Learned[Any] | None = None, earlier: str | None = None
+    ) -> tuple[TdSettings, Learned[Any]]:
+        """The learner's settings for `world`, and `learned` (or an empty regressor) with the regressor's.
+
+        `earlier` names the world that `learned` comes from.
+        """
         system = LEARNERS[self.learner]
-        published = world.published_settings(self.learner) if isinstance(world, HasPublishedSettings) else {}
+        published = world.published_settings(self.learner, earlier) if isinstance(world, HasPublishedSettings) else {}
         td, regressor = _split({**system.options, **self.options})
         published_td, published_regressor = _split(published)
         defaults = _after_state_defaults(world, td) if system.rule == AFTER_STATES else {}

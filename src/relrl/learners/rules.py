@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol, TypeAlias
 from relrl.logic.atoms import Situation
 from relrl.regressors.protocol import Regressor
 
+LONGEST_SWEEP = 1000  # A longer episode is swept in parts, so that one without end teaches something too.
+
 
 class Transition(NamedTuple):
     situation: Situation
@@ -65,11 +67,12 @@ def q_learning(play: Play, q: Regressor) -> None:
 
 def backward_sweep(play: Play, q: Regressor) -> None:
     """The original RRL algorithm: learn only when the episode is over, from its last step to its first."""
-    steps = []
     while play.going:
-        steps.append(play.take(play.choose()))
-    for step in reversed(steps):
-        q.learn(step.situation, step.action, q_target(step, q))
+        steps: list[Transition] = []
+        while play.going and len(steps) < LONGEST_SWEEP:
+            steps.append(play.take(play.choose()))
+        for step in reversed(steps):
+            q.learn(step.situation, step.action, q_target(step, q))
 
 
 RULES: dict[str, Rule] = {"sarsa": sarsa, "q": q_learning, "backward": backward_sweep}

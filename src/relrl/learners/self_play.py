@@ -7,7 +7,7 @@ from relrl.base.seeds import stream
 from relrl.learners.after_states import Record, passed_over
 from relrl.learners.td import TdSettings
 from relrl.regressors.tables.value import RelationalValue
-from relrl.worlds.games import WIN, Game, Player, View, result_for
+from relrl.worlds.games import DRAW, WIN, Game, Player, View, result_for
 
 
 class GameLearner:
@@ -27,7 +27,9 @@ class GameLearner:
         record, explore = Record(), self._settings.explorer(self.episodes)
         blames: list[tuple[int, float]] = []
         latest: list[dict[int, int]] = [{}, {}]  # For each player, the atom of each code in the last after-state.
-        while match.result is None:
+        for _ in range(game.max_moves):
+            if match.result is not None:
+                break
             mover = match.mover
             if self._opponent and mover != seat:
                 move = self._opponent.move(match, rng)
@@ -46,8 +48,9 @@ class GameLearner:
                 blames += [(other[code], losses) for code, losses in view.blame(match, move, list(other))]
             match.play(move)
             self.steps += 1
+        result = DRAW if match.result is None else match.result
         if record:
-            value.learn(record.close(match.result), blames)
+            value.learn(record.close(result), blames)
         self.episodes += 1
         self.rewards += 1
-        self.successes += result_for(seat, match.result) == WIN
+        self.successes += result_for(seat, result) == WIN

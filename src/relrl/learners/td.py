@@ -1,6 +1,5 @@
 """A TD learner: a rule, a regressor, and a schedule for exploring."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,7 @@ from relrl.base.seeds import stream
 from relrl.learners.exploration import boltzmann, epsilon_greedy
 from relrl.learners.rules import RULES, Transition
 from relrl.regressors.protocol import Regressor
-from relrl.worlds.protocol import Episode, Status, World, name_of
+from relrl.worlds.protocol import Episode, Status, World, is_reward, name_of
 
 
 @dataclass(frozen=True)
@@ -100,11 +99,13 @@ class _Play:
         checkpoint()
         learner, situation = self._learner, self.episode.situation
         reward, status, duration = self.episode.step(situation.actions[action])
-        if not math.isfinite(reward):
-            raise WorldError(f"{name_of(self._world)}: a reward must be a finite number, not {reward}.")
+        if not is_reward(reward):
+            raise WorldError(f"{name_of(self._world)}: a reward must be a finite number, not {quote(reward)}.")
         self._steps_left -= 1
         learner.steps += 1
         learner.rewards += bool(reward)
-        discount = learner.settings.discount**duration
+        # The reward comes at the end of the step, and one of ordinary length gets it undiscounted.
+        rate = learner.settings.discount
+        reward, discount = float(reward) * (rate ** (duration - 1) if rate else 1), rate**duration
         terminal = status is not Status.RUNNING
-        return Transition(situation, action, float(reward), discount, terminal, self.episode.situation)
+        return Transition(situation, action, reward, discount, terminal, self.episode.situation)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from relrl.logic.atoms import Atom, State
 
+MAX_ROWS = 4_000_000
+
 
 class SetPacker:
     """Stores each name, atom and set once. The result does not depend on the order of Python's sets."""
@@ -58,9 +60,10 @@ def _rows(name: str, arrays: Mapping[str, NDArray[Any]], bound: int) -> Iterable
     items, starts = arrays[f"{name}_items"], arrays[f"{name}_starts"]
     if any(array.ndim != 1 or array.dtype.kind != "i" for array in (items, starts)) or not len(starts):
         raise ValueError(f"the {name} table has the wrong type or shape")
+    if len(starts) > MAX_ROWS:
+        raise ValueError(f"it has more {name}s than the limit of {MAX_ROWS:,}")
     sizes = np.diff(starts)
-    # Only one row can be empty, as rows are distinct; a flood of them would cost far more memory than file.
-    if starts[0] != 0 or starts[-1] != len(items) or (sizes < 0).any() or (sizes == 0).sum() > 1:
+    if starts[0] != 0 or starts[-1] != len(items) or (sizes < 0).any():
         raise ValueError(f"the {name} table does not add up")
     if len(items) and not 0 <= items.min() <= items.max() < bound:
         raise ValueError(f"the {name} table points outside itself")

@@ -19,7 +19,7 @@ from relrl.base.files import MEGABYTE, PathLike, read_bytes, write_atomically
 FORMAT = "relrl-model"
 VERSION = 1
 MANIFEST = "manifest.json"
-MAX_UNPACKED = 256 * MEGABYTE
+MAX_UNPACKED = 128 * MEGABYTE
 MAX_MANIFEST = 16 * MEGABYTE
 
 _DAMAGE = (

@@ -34,6 +34,8 @@ class Run(NamedTuple):
     rewards: int
     """The number of steps whose reward was not 0."""
     size: int
+    saved: bool = False
+    """Whether the model was written to the `output` given."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from relrl.base.errors import IllegalActionError, WorldError, quote
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, Situation
-from relrl.worlds.protocol import Episode, LookAhead, Outcome, Status, World, name_of
+from relrl.worlds.protocol import Episode, LookAhead, Outcome, Status, World, is_built_in, is_reward, name_of
 from relrl.worlds.simple import SimpleWorld
 from relrl.worlds.walks import random_walks
 
@@ -38,8 +38,7 @@ def check_world(world: World, seed: int = 0) -> None:
 
 
 def check_users_world(world: World) -> None:
-    """`check_world`, unless the world is one of relrl's own: those are tested, and may be slow to walk through."""
-    if isinstance(world, type) or not type(world).__module__.startswith("relrl."):
+    if not is_built_in(world):
         check_world(world)
 
 
@@ -118,7 +117,7 @@ def _check_atoms(atoms: Iterable[Atom], where: str) -> None:
 def _check_outcome(outcome: Outcome, episode: Episode) -> None:
     if not isinstance(outcome, Outcome):
         raise _Broken(f"an episode's step must return a relrl.Outcome, not {quote(outcome)}.")
-    if not isinstance(outcome.reward, Real) or not math.isfinite(outcome.reward):
+    if not is_reward(outcome.reward):
         raise _Broken(f"a reward must be a finite number, not {outcome.reward!r}.")
     if not isinstance(outcome.duration, Real) or not 0 < outcome.duration < math.inf:
         raise _Broken(f"a duration must be a number above 0, not {outcome.duration!r}.")

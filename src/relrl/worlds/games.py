@@ -85,6 +85,8 @@ class Game(ABC):
 
     has_chance = False
     default_opponent = "random"
+    max_moves = 2000
+    """A match this long is a draw. Two half-trained players can otherwise keep one going for hours."""
 
     @abstractmethod
     def new_match(self, seed: int) -> Match:
@@ -106,10 +108,10 @@ class Game(ABC):
     def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:
         """One whole match: the result for player 0, and the number of moves."""
         match, moves = self.new_match(seed), 0
-        while match.result is None:
+        while match.result is None and moves < self.max_moves:
             match.play(seats[match.mover].move(match, rng))
             moves += 1
-        return match.result, moves
+        return DRAW if match.result is None else match.result, moves
 
     def begin(self, rng: Random) -> Episode:
         return _OneSide(self.new_match(rng.getrandbits(63)), self.players()[self.default_opponent](), rng)

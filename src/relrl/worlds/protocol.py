@@ -1,8 +1,9 @@
 """What learners may ask of a world. `World` and `Episode` are required; each other ability is optional."""
 
+import math
 from enum import Enum
 from random import Random
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.options import Options
@@ -20,7 +21,7 @@ class Outcome(NamedTuple):
     reward: float
     status: Status
     duration: float = 1.0
-    """What follows this step is discounted by `discount ** duration`."""
+    """What follows this step is discounted by `discount ** duration`, and its reward by one power less."""
 
 
 class Episode(Protocol):
@@ -79,8 +80,11 @@ class HasProblems(Protocol):
 class HasPublishedSettings(Protocol):
     """A world on which a paper ran its systems."""
 
-    def published_settings(self, system: str) -> Options:
-        """The options that the paper gave the learner named `system`; none if it did not run here."""
+    def published_settings(self, system: str, earlier: str | None) -> Options:
+        """The options that the paper gave the learner named `system`; none if it did not run here.
+
+        `earlier` names the world of the model that training carries on from, if there is one.
+        """
 
 
 class Distance(Protocol):
@@ -103,9 +107,21 @@ class HasDistance(Protocol):
         """A new instance of the world's own distance."""
 
 
+def is_reward(value: Any) -> bool:
+    try:
+        return math.isfinite(value)
+    except (TypeError, OverflowError):
+        return False
+
+
 def constants_of(world: World) -> frozenset[str]:
     """The objects whose names matter: the world's attribute `constants`, if it has one."""
     return frozenset(getattr(world, "constants", ()))
+
+
+def is_built_in(world: World) -> bool:
+    """relrl's own worlds need no probing: they are tested, and may be slow to walk through."""
+    return type(world).__module__.startswith("relrl.")
 
 
 def name_of(world: World) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from relrl.base.errors import IllegalActionError, WorldError, quote
 from relrl.logic.atoms import Atom, Situation, State
-from relrl.worlds.protocol import Episode, Outcome, Status
+from relrl.worlds.protocol import Episode, Outcome, Status, is_reward
 
 
 class Step(NamedTuple):
@@ -85,6 +85,8 @@ def _step(world: SimpleWorld, state: State, action: Atom, rng: Random) -> tuple[
     step = world.step(state, action, rng)
     if not isinstance(step, Step):
         raise _error(world, "step", "must return relrl.Step(state, reward, success=..., failure=...)", step)
+    if not is_reward(step.reward):
+        raise _error(world, "step", "must give a finite number as its reward", step.reward)
     if step.success and step.failure:
         raise _error(world, "step", "must not end in both success and failure", step)
     return step, _as_set(world, step.state, "step")

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from relrl.base.options import Options, configure
 from relrl.logic.atoms import State, format_atom, format_atoms
 from relrl.logic.packing import SetPacker, unpack_sets
-from relrl.regressors.rib.memory import Prototype
+from relrl.regressors.rib.memory import Errors, Prototype
 from relrl.regressors.rib.regressor import Rib
-from relrl.regressors.rib.settings import RibSettings, resolve
+from relrl.regressors.rib.settings import MAX_PROTOTYPES, RibSettings, resolve
 from relrl.worlds.protocol import World
 
 
@@ -38,7 +38,10 @@ class Prototypes:
         return replace(self, items=regressor.prototypes)
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
-        return replace(self, rib=resolve(options, published, world))
+        if self.items and self.rib.update != "max":
+            published = {}  # Averages may be too high, and keeping the maximum would leave them so.
+        kept = {"names": True} if self.rib.names else {}  # Or prototypes that differ in names would be merged.
+        return replace(self, rib=resolve({**kept, **options}, published, world))
 
     def explain(self) -> Iterator[str]:
         """The prototypes from the most valuable down, under the goal and the facts that they share."""
@@ -64,20 +67,20 @@ class Prototypes:
         return {"settings": self.settings, "names": names}, arrays | {
             "prototypes": np.array(sets, np.int32).reshape(-1, 4),
             "values": np.array([p.value for p in self.items], np.float64),
-            "reversals": np.array([p.reversals for p in self.items], np.int64),
-            "trends": np.array([p.trend for p in self.items], np.int8),
+            "errors": np.array([p.errors for p in self.items], np.float64).reshape(-1, len(Errors._fields)),
         }
 
     @classmethod
     def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
-        sets = unpack_sets(values["names"], arrays)
-        numbers = [arrays[name] for name in ("values", "reversals", "trends")]
-        if [(a.dtype.kind, a.ndim) for a in numbers] != [("f", 1), ("i", 1), ("i", 1)]:
-            raise ValueError("an array has the wrong type or shape")
-        if not np.isfinite(numbers[0]).all() or (numbers[1] < 0).any() or (arrays["prototypes"] < 0).any():
+        rows, q, errors = arrays["prototypes"], arrays["values"], arrays["errors"]
+        if len(rows) > MAX_PROTOTYPES:
+            raise ValueError(f"it has more prototypes than the limit of {MAX_PROTOTYPES:,}")
+        if (q.shape, errors.shape) != ((len(rows),), (len(rows), len(Errors._fields))):
+            raise ValueError("an array has the wrong shape")
+        if not (np.isfinite(q).all() and np.isfinite(errors).all()) or (errors[:, 0] < 0).any() or (rows < 0).any():
             raise ValueError("a prototype is out of range")
-        items = []
-        for row, *learned in zip(arrays["prototypes"].tolist(), *(a.tolist() for a in numbers), strict=True):
+        sets, items = unpack_sets(values["names"], arrays), []
+        for row, value, error in zip(rows.tolist(), q.astype(np.float64).tolist(), errors.tolist(), strict=True):
             state, [action], goal, facts = (sets[index] for index in row)
-            items.append(Prototype(state, action, goal, facts, *learned))
+            items.append(Prototype(state, action, goal, facts, value, Errors(*error)))
         return cls(configure(RibSettings, values["settings"], "rib"), tuple(items))

@@ -72,10 +72,8 @@ class Rib:
             return None
         if self.settings.update != "mean":
             return old._replace(value=target)
-        # Kesten's rule: full steps while the targets pull one way, ever smaller ones as they scatter.
-        trend = 1 if error > 0 else -1
-        reversals = old.reversals + (trend == -old.trend)
-        return old._replace(value=old.value + error / (1 + reversals), reversals=reversals, trend=trend)
+        errors = old.errors.after(error)
+        return old._replace(value=old.value + errors.step * error, errors=errors)
 
     def _admits(self, point: Ints, target: float) -> bool:
         settings, memory = self.settings, self._memory

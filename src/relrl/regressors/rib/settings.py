@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 from relrl.base.errors import OptionError
 from relrl.base.options import Options, configure, require_range
-from relrl.features.aliasing import find_aliased
+from relrl.features.aliasing import find_aliased, find_unrelated_value
 from relrl.features.colours import ColourDistance
 from relrl.logic.atoms import format_atom, format_atoms
-from relrl.worlds.protocol import Distance, HasDistance, World, constants_of, name_of
-from relrl.worlds.simple import SimpleWorld
+from relrl.worlds.protocol import Distance, HasDistance, World, constants_of, is_built_in, name_of
+
+MAX_PROTOTYPES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class RibSettings:
         require_range("slope", self.slope, 1e-9)
         require_range("local_limit", self.local_limit, 0)
         require_range("global_limit", self.global_limit, 0)
-        require_range("capacity", self.capacity, 2)
+        require_range("capacity", self.capacity, 2, MAX_PROTOTYPES)
         require_range("rounds", self.rounds, 0, 20)
 
     def new_distance(self, world: World) -> Distance:
@@ -70,14 +71,19 @@ def resolve(options: Options, published: Options, world: World) -> RibSettings:
 
 
 def _goes_by_names(world: World, settings: RibSettings) -> bool:
-    aliased = find_aliased(world, settings.new_distance(world)) if isinstance(world, SimpleWorld) else None
-    if aliased:
+    if is_built_in(world):
+        return False
+    if replaced := find_unrelated_value(world):
+        evidence = f"a step turns {format_atom(replaced[0])} into {format_atom(replaced[1])}, yet no atom relates them"
+    elif aliased := find_aliased(world, settings.new_distance(world)):
         first, second = (
             f"{format_atom(pair.action)} in {{{format_atoms(pair.episode.situation.state):.200}}}" for pair in aliased
         )
-        logging.getLogger("relrl").warning(
-            f"{name_of(world)}: {first} and {second} differ only in names, yet lead to different results. "
-            "Objects are therefore told apart by name, and the model will not carry over to other objects. "
-            "To have it carry over, describe the difference with atoms, or list the special objects in `constants`."
-        )
-    return aliased is not None
+        evidence = f"{first} and {second} differ only in names, yet lead to different results"
+    else:
+        return False
+    logging.getLogger("relrl").warning(
+        f"{name_of(world)}: {evidence}. Objects are therefore told apart by name, and the model will not carry over "
+        "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`."
+    )
+    return True

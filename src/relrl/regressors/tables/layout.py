@@ -17,7 +17,7 @@ Group: TypeAlias = tuple[int, ...]
 
 ANY = ""
 WINS, LOSSES, BLAME = 0, 1, 2
-MAX_ATOMS = 2_000_000
+MAX_ATOMS = 500_000
 
 
 @dataclass

@@ -15,7 +15,7 @@ class TableSettings:
     conjunctions: int = 200
     radius: float = 0.05
     """For `bayes`: the distance within which prototypes match."""
-    rate: float = 0.4
+    rate: float = 0.25
     trace: float = 0.7
     """For `td`: lambda."""
     view: str = "atoms"

@@ -36,7 +36,7 @@ class Backgammon(Game):
     def players(self) -> Mapping[str, Callable[[], Player]]:
         return {name: partial(BuiltInPlayer, name) for name in KINDS}
 
-    def published_settings(self, system: str) -> Options:
+    def published_settings(self, system: str, earlier: str | None) -> Options:
         return {"view": "sanner"} if system == "svrrl" else {}
 
     def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:

@@ -118,8 +118,10 @@ class Blocks(SimpleWorld):
         }
         return 1 + len(above)
 
-    def published_settings(self, system: str) -> Options:
-        return PAPER_SETTINGS if system in ("rib-s", "rib-q", "rib-rl") and self._is_the_papers else {}
+    def published_settings(self, system: str, earlier: str | None) -> Options:
+        """Values learned for another goal may be too high, and the paper's RIB could never lower them."""
+        same_goal = earlier is None or earlier.endswith(f",goal={self.task}")
+        return PAPER_SETTINGS if system in ("rib-s", "rib-q", "rib-rl") and self._is_the_papers and same_goal else {}
 
     @property
     def _is_the_papers(self) -> bool:

@@ -48,6 +48,7 @@ class OpenSpielGame(Game):
             if not met:
                 raise WorldError(f"relrl needs a game with {need}, which {short_name} does not have.")
         self.name, self.describe, self.relations = game, describe, relations or {}
+        self.max_moves = max(self.max_moves, self.game.max_game_length())
         self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
 
     def new_match(self, seed: int) -> Match:

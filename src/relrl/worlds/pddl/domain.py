@@ -19,6 +19,7 @@ from relrl.worlds.pddl.source import MAX_DEPTH, Node, Source
 from relrl.worlds.pddl.syntax import OBJECT, Domain, Effect, Schema, Type
 
 MAX_ARITY = 64
+MAX_TYPES = 10_000
 _SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":action")
 _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
@@ -61,18 +62,24 @@ def _types(source: Source, nodes: list[Node]) -> dict[str, frozenset[str]]:
     places: dict[str, tuple[Node, int]] = {}
     for node in nodes:
         for name, declared, index in typed_list(source, node, 1, None):
+            if len(declared) > MAX_DEPTH or len(parents) > MAX_TYPES:
+                raise source.error(
+                    f"more types than the limit of {MAX_TYPES:,}, or {MAX_DEPTH} above one.", node, index
+                )
             parents.setdefault(name, set()).update(declared - {name})
             for mentioned in (name, *declared):
                 parents.setdefault(mentioned, set())
                 places.setdefault(mentioned, (node, index))
     closed: dict[str, frozenset[str]] = {}
-    for _ in range(MAX_DEPTH):
+    for _ in range(MAX_DEPTH + 1):
         ready = [name for name in parents if name not in closed and parents[name] <= closed.keys()]
         for name in ready:
             closed[name] = frozenset({name, OBJECT}).union(*(closed[parent] for parent in parents[name]))
+            if len(closed[name]) > MAX_DEPTH:
+                raise source.error(f"more types lie above {quote(name)} than the limit of {MAX_DEPTH}.", *places[name])
     for name in parents:
         if name not in closed:
-            message = f"the types above {quote(name)} form a cycle, or a chain past the limit of {MAX_DEPTH}."
+            message = f"the types above {quote(name)} form a cycle."
             raise source.error(message, *places[name])
     return closed
 
@@ -93,6 +100,8 @@ def _signatures(
     for section in nodes:
         for index in range(1, len(section)):
             if kind == "function" and isinstance(section[index], str):
+                if section[index - 1] != "-" and not str(section[index]).startswith("-"):
+                    raise source.error("expected a function in brackets, such as (total-cost).", section, index)
                 if section[index] not in ("-", "number", "-number"):
                     raise unsupported(source, "a function that is not a number", section, index)
                 continue

@@ -86,6 +86,8 @@ class Scope:
             raise source.error("expected a name after '('. Is 'and' missing, or is there a '(' too many?", node, 0)
         name = source.word(node, 0, "a name after '('")
         if name not in signatures:
+            if name == "decrease" and node[1:2] in (["reward"], [["reward"]]):
+                raise unsupported(source, FEATURE_OF["reward"], node)
             if name in FEATURE_OF:
                 raise unsupported(source, FEATURE_OF[name], node)
             raise source.error(f"unknown {kind} {quote(name)}.{suggest(name, signatures)}", node, 0)

@@ -1,16 +1,12 @@
 """Reading a problem."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from relrl.base.errors import quote
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, State
 from relrl.worlds.pddl.domain import parse_domain
 from relrl.worlds.pddl.formulas import TOTAL_COST, Scope
 from relrl.worlds.pddl.sections import Definition, definitions, read_objects, sections, unsupported
-from relrl.worlds.pddl.source import Node, Source
+from relrl.worlds.pddl.source import Node, Source, collector_paused
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
 
 _SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length")
@@ -18,7 +14,7 @@ _SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"
 
 def read_problem(path: PathLike, domain: Domain | None = None) -> Problem:
     """Read a problem of `domain`. If the file holds a domain as well, that one counts."""
-    with _collector_paused():
+    with collector_paused():
         source = Source(path)
         found = definitions(source)
         if "problem" not in found:
@@ -35,18 +31,6 @@ def read_problem(path: PathLike, domain: Domain | None = None) -> Problem:
 def kinds_defined(path: PathLike) -> set[str]:
     """Whether the file defines a `domain`, a `problem`, or both."""
     return set(definitions(Source(path)))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file makes millions of lists and no cycles; searching them would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _problem(source: Source, definition: Definition, domain: Domain) -> Problem:

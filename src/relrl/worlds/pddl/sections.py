@@ -59,7 +59,8 @@ def definitions(source: Source) -> dict[str, Definition]:
     found: dict[str, Definition] = {}
     for index, item in enumerate(source.root):
         if found and (isinstance(item, str) or str(item[0] if item else "").startswith(":")):
-            raise source.error("this is outside (define ...). Is there a ')' too many above?", source.root, index)
+            hint = "Remove it." if isinstance(item, str) else "Is there a ')' too many above?"
+            raise source.error(f"this is outside (define ...). {hint}", source.root, index)
         node = source.child(source.root, index, "(define ...). Is this a PDDL file? A comment starts with ';'")
         if node[:1] == ["in-package"]:
             continue
@@ -116,11 +117,20 @@ def typed_list(
             admitted = _type_at(source, node, index, types)
             yield from (Declared(name, admitted, place) for name, place in untyped)
             untyped = []
+        elif isinstance(item, str) and types is not None and _is_type_without_dash(node, index, types, variables):
+            raise source.error(
+                f"expected ' - ' before the type {quote(item)}, with a space before the dash.", node, index
+            )
         else:
             what, prefix = ("a variable", "?") if variables else ("a name", "")
             untyped.append((name_at(source, node, index, what, prefix), index))
         index += 1
     yield from (Declared(name, frozenset({OBJECT}), place) for name, place in untyped)
+
+
+def _is_type_without_dash(node: Node, index: int, types: Collection[str], variables: bool) -> bool:
+    """As in `?t truck` and `t- truck`."""
+    return node[index] in types and index > 0 and (variables or str(node[index - 1]).endswith("-"))
 
 
 def _type_at(source: Source, node: Node, index: int, types: Collection[str] | None) -> Type:

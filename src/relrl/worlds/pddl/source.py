@@ -3,17 +3,21 @@
 Words and lists carry no position, which keeps reading fast. An error finds its place by counting tokens again.
 """
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeAlias
 
-from relrl.base.errors import PddlError, printable
+from relrl.base.errors import LimitError, PddlError, printable
 from relrl.base.files import MEGABYTE, PathLike, read_bytes
 from relrl.worlds.pddl.brackets import misplaced_bracket
 
 Node: TypeAlias = "list[str | Node]"
 
 MAX_BYTES = 64 * MEGABYTE
+MAX_LISTS = 3_000_000
 MAX_DEPTH = 100
 SHOWN_WIDTH = 100
 
@@ -32,7 +36,10 @@ class Source:
             raise PddlError(f"{path}:1:1: this is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8.")
         if (offset := self._code.find("\ufffd")) >= 0:
             raise self._error_at(offset, 1, "this character is not UTF-8. Save the file as UTF-8.")
-        self.root = self._parse(_TOKEN.findall(self._code.lower()))
+        if self._code.count("(") > MAX_LISTS:
+            raise LimitError(f"{path}: the file has more pairs of brackets than the limit of {MAX_LISTS:,}.")
+        with collector_paused():
+            self.root = self._parse(_TOKEN.findall(self._code.lower()))
 
     def _parse(self, tokens: list[str]) -> Node:
         node: Node = []
@@ -56,8 +63,7 @@ class Source:
 
     def error(self, message: str, node: Node, index: int | None = None) -> PddlError:
         """An error at the item `index` of `node` (its closing bracket, past the end), or at `node` itself."""
-        position = _first_token(self.root, node, -1)
-        assert position is not None
+        _, position = _first_token(self.root, node, -1)
         if index is not None:
             position += 1 + sum(map(_length, node[:index]))
         return self._token_error(max(position, 0), message)
@@ -98,13 +104,26 @@ def _length(item: "str | Node") -> int:
     return 1 if isinstance(item, str) else 2 + sum(map(_length, item))
 
 
-def _first_token(node: Node, wanted: Node, position: int) -> int | None:
-    """The number of the token that opens `wanted`, given that token `position` opens `node`."""
+def _first_token(node: Node, wanted: Node, position: int) -> tuple[bool, int]:
+    """Given that token `position` opens `node`: True and the token that opens `wanted`, or False and `node`'s last."""
     if node is wanted:
-        return position
-    position += 1
+        return True, position
     for item in node:
-        if isinstance(item, list) and (found := _first_token(item, wanted, position)) is not None:
-            return found
-        position += _length(item)
-    return None
+        position += 1
+        if isinstance(item, list):
+            found, position = _first_token(item, wanted, position)
+            if found:
+                return True, position
+    return False, position + 1
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A large file makes millions of lists and no cycles; searching them would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

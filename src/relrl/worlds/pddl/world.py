@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from random import Random
-from statistics import fmean
+from statistics import median_high
+from typing import NamedTuple
 
 from relrl.base.errors import FileError, IllegalActionError, PddlError
 from relrl.base.files import PathLike
@@ -23,7 +24,14 @@ from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
 from relrl.worlds.pddl.tables import type_atom
 from relrl.worlds.protocol import Episode, Outcome, Status, World
 
-LEAST_DURATION = 0.01  # A free action must still take time, or a loop of them would be as good as the goal.
+FREE_SHARE = 0.1
+
+
+class CostScale(NamedTuple):
+    unit: float
+    """The cost that lasts one step."""
+    free: float
+    """What a free action is charged. It must take some time, or a loop of them would be as good as the goal."""
 
 
 class PddlWorld:
@@ -34,8 +42,8 @@ class PddlWorld:
         read = {str(path): read_problem(path, shared) for path in problem_files(domain, problems)}
         if not read:
             raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
-        unit = _typical_cost(read.values())
-        self._members = [ProblemWorld(problem, unit) for problem in read.values()]
+        scale = _cost_scale(read.values())
+        self._members = [ProblemWorld(problem, scale) for problem in read.values()]
         self.problems: dict[str, World] = dict(zip(read, self._members, strict=True))
         self.name = self._members[0].name
         self.vocabulary = self._members[0].vocabulary
@@ -49,11 +57,11 @@ class PddlWorld:
 
 
 class ProblemWorld:
-    """One problem. An action that costs `unit` lasts one step."""
+    """One problem."""
 
-    def __init__(self, problem: Problem, unit: float = 1.0) -> None:
+    def __init__(self, problem: Problem, scale: CostScale) -> None:
         self.problem = problem
-        self.unit = unit if problem.minimises_cost else 1.0
+        self.scale = scale if problem.minimises_cost else CostScale(1.0, 1.0)
         self.name = problem.domain.name
         self.vocabulary = _vocabulary(problem.domain)
         self.constants = frozenset(problem.domain.constants)
@@ -89,7 +97,7 @@ class PddlEpisode:
         if self.status is not Status.RUNNING:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
         self._enter(world.simulator.apply(self.situation.state, action))
-        duration = max(world.simulator.cost(action) / world.unit, LEAST_DURATION)
+        duration = (world.simulator.cost(action) or world.scale.free) / world.scale.unit
         return Outcome(float(world.simulator.is_goal(self.situation.state)), self.status, duration)
 
     def fork(self) -> Episode:
@@ -147,11 +155,12 @@ def _vocabulary(domain: Domain) -> Vocabulary:
     )
 
 
-def _typical_cost(problems: Iterable[Problem]) -> float:
-    """The mean of the costs above 0 that the problems and their domain mention."""
+def _cost_scale(problems: Iterable[Problem]) -> CostScale:
+    """From the costs above 0 that the files mention. The median is not swayed by one that stands for "never"."""
     costs: list[float] = []
     for problem in problems:
         costs += problem.values.values()
         for schema in problem.domain.schemas.values():
             costs += (cost for cost in schema.effect.costs if isinstance(cost, float))
-    return fmean([cost for cost in costs if cost > 0] or [1.0])
+    costs = [cost for cost in costs if cost > 0] or [1.0]
+    return CostScale(median_high(costs), FREE_SHARE * min(costs))
