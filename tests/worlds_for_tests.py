@@ -101,3 +101,34 @@ class NamedArms(relrl.SimpleWorld):
 
     def step(self, state, action, rng):
         return relrl.Step(state, float(rng.random() < int(action[1]) / 10), success=True)
+
+
+class Switches(relrl.SimpleWorld):
+    """Choose one of two panels, then press the button. It works if exactly one of the switches a and b is on.
+
+    One panel works and one does not, and no sum over single switches picks right more than 3 times in 4.
+    With `noise` it works half of the time, whatever the panel. Other switches and the dials never matter.
+    """
+
+    def __init__(self, noise=False):
+        self.noise = noise
+
+    def start(self, rng):
+        good, bad = ["01", "10"], ["00", "11"]
+        settings = rng.choices(good + bad, k=2) if self.noise else [rng.choice(good), rng.choice(bad)]
+        rng.shuffle(settings)
+        return {
+            ("panel", str(number), f"{setting}{rng.getrandbits(3):03b}{rng.randrange(3)}{rng.randrange(3)}")
+            for number, setting in enumerate(settings)
+        }
+
+    def actions(self, state):
+        return [("choose", atom[1]) for atom in state if atom[0] == "panel"] or [("press",)]
+
+    def step(self, state, action, rng):
+        if action == ("press",):
+            works = rng.random() < 0.5 if self.noise else (("on", "a") in state) != (("on", "b") in state)
+            return relrl.Step(set(), float(works), success=works, failure=not works)
+        [setting] = (atom[2] for atom in state if atom[1] == action[1])
+        switches = {("on", name) for name, bit in zip("abcde", setting, strict=False) if bit == "1"}
+        return relrl.Step(switches | {("dials", *setting[5:])})

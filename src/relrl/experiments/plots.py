@@ -51,8 +51,10 @@ def _draw(axes: Axes, panel: Panel) -> None:
             label, (0.01, level), xycoords=("axes fraction", "data"), xytext=(0, 2), textcoords="offset points",
             color="0.35", fontsize=8,
         )  # fmt: skip
-    axes.set_xscale("symlog", linthresh=10, linscale=0.6)
-    axes.set_xticks([tick for tick in (0, 10, 20, 50, 100, 200, 500, 1000, 10**4, 10**5) if tick <= panel.episodes[-1]])
+    linear = 2 * min(episode for episode in panel.episodes if episode)
+    axes.set_xscale("symlog", linthresh=linear, linscale=0.6)
+    ticks = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
+    axes.set_xticks([0, *(tick for tick in ticks if linear <= tick <= panel.episodes[-1])])
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.set_xlim(0, panel.episodes[-1])
     axes.set_ylim(0, 1.1 * axes.get_ylim()[1])

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relrl.base.arrays import Floats, Ints, with_room
+from relrl.base.arrays import Flags, Floats, Ints, with_room
 from relrl.base.kernels import kernel
 from relrl.logic.atoms import Atom
 from relrl.regressors.tables.experience import Trajectory
@@ -30,6 +30,7 @@ class Counts(NamedTuple):
     totals: Floats  # [WINS or LOSSES]: after-states
     own: Floats  # [cell, WINS or LOSSES]: above 0 only for a prototype
     factors: Floats  # [cell]: the times that its table counts
+    in_tree: Flags  # [cell]
     first_match: Ints  # [cell]
     matches: Ints  # [match, PROTOTYPE or NEXT_MATCH]
     closeness: Floats  # [match]
@@ -42,9 +43,16 @@ class BayesFit:
     def __init__(self, layout: Layout, settings: TableSettings, learning: bool) -> None:
         self._layout, self._radius, self._learning = layout, settings.radius, learning
         self._counts = Counts(
-            np.full(2, FIRST_TOTAL), np.zeros((1, 2)), np.zeros(1), np.zeros(1, np.int32), np.zeros((1, 2), np.int32),
-            np.zeros(1), np.zeros((1, 2, 2, 2)),
-        )  # fmt: skip
+            totals=np.full(2, FIRST_TOTAL),
+            own=np.zeros((1, 2)),
+            factors=np.zeros(1),
+            in_tree=np.zeros(1, np.bool_),
+            first_match=np.zeros(1, np.int32),
+            matches=np.zeros((1, 2), np.int32),
+            closeness=np.zeros(1),
+            joint=np.zeros((1, 2, 2, 2)),
+        )
+        self._tree = settings.structure == "tan"
         self._known = self._matches = 1
         self._tables: defaultdict[tuple[str, int, Group], list[int]] = defaultdict(list)
         self._neighbourhoods: dict[tuple[str, int, Group], Neighbourhood] = {}
@@ -122,6 +130,7 @@ class BayesFit:
         key = relation.name, len(relation.attributes), group
         self._tables[key].append(cell)
         counts.factors[cell] = relation.tables.get(group, 0)
+        counts.in_tree[cell] = self._tree and len(relation.attributes) > 1
         if key not in self._neighbourhoods:
             self._neighbourhoods[key] = Neighbourhood([relation.attributes[i].span for i in group], self._radius)
         near = self._neighbourhoods[key].add(cell, [pattern[1 + position] for position in group])
@@ -149,6 +158,7 @@ class BayesFit:
         self._counts = counts._replace(
             own=with_room(counts.own, cells),
             factors=with_room(counts.factors, cells),
+            in_tree=with_room(counts.in_tree, cells),
             first_match=with_room(counts.first_match, cells),
         )
 
@@ -188,8 +198,11 @@ def _weigh_cells(counts: Counts, weights: Floats, first: int, end: int) -> float
             losses += counts.closeness[match] * counts.own[counts.matches[match, PROTOTYPE], LOSSES]
             closeness += counts.closeness[match]
             match = counts.matches[match, NEXT_MATCH]
-        if_won = min(wins / closeness / counts.totals[WINS], MAX_RATIO)
-        if_lost = min(losses / closeness / counts.totals[LOSSES], MAX_RATIO)
+        if_won, if_lost = wins / closeness / counts.totals[WINS], losses / closeness / counts.totals[LOSSES]
+        if counts.in_tree[cell]:  # A tree divides rates by each other, which odds would distort.
+            weights[cell] = counts.factors[cell] * math.log(if_won / if_lost)
+            continue
+        if_won, if_lost = min(if_won, MAX_RATIO), min(if_lost, MAX_RATIO)
         weights[cell] = counts.factors[cell] * math.log(if_won * (1 - if_lost) / (if_lost * (1 - if_won)))
         if counts.own[cell, WINS]:
             constant += counts.factors[cell] * math.log((1 - if_won) / (1 - if_lost))

@@ -16,7 +16,7 @@ from relrl.regressors.tables.settings import TableSettings
 
 STATE, PACE = 0, 1
 BIAS_PACE = 0.1  # Every atom of a relation shares its bias, so it would otherwise swamp the tables.
-WINNOW_PACE = 0.02
+WINNOW_PACE = 0.08
 WINNOW_MARGIN = 1.0
 MAX_EXPONENT = 20.0
 
@@ -107,7 +107,7 @@ def _winnow_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: floa
         active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
         sign = 2 * episode.outcomes[step] - 1
         if sign * _total(scorer.weights, active) < WINNOW_MARGIN:
-            change = sign * rate * WINNOW_PACE / math.sqrt(max(len(active), 1))
+            change = sign * rate * WINNOW_PACE / max(len(active), 1)
             for cell in active:
                 state = min(max(cells[cell, STATE] + cells[cell, PACE] * change, -MAX_EXPONENT), MAX_EXPONENT)
                 cells[cell, STATE], scorer.weights[cell] = state, 2 * math.sinh(state)

@@ -105,6 +105,7 @@ class RecentStates:
         # Naming the pair is part of its description. Without that, one of so many would pass by chance.
         cost = math.log(len(self._episodes)) + math.log(max(math.comb(len(frequent), 2), 1))
         surplus = np.triu(gain * len(self._episodes) / self._states - cost, 1)
+        surplus[counts[:, 1, 1].sum(axis=0) == 0] = 0  # Atoms that exclude each other have no conjunction.
         for flat in np.argsort(-surplus, axis=None, kind="stable")[: np.count_nonzero(surplus > 0)].tolist():
             i, j = divmod(flat, len(frequent))
             yield Conjunction(float(surplus[i, j]), int(frequent[i]), int(frequent[j]), counts[..., i, j])

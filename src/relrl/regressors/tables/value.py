@@ -116,7 +116,8 @@ class RelationalValue:
             elif settings.fit == "bayes":
                 taken = any(first in pair or second in pair for pair in pairs)
             else:
-                taken = {first, second} in pairs
+                # If one implies the other, a fitted weight for the conjunction would add nothing.
+                taken = {first, second} in pairs or not (counts[:, 0, 1].any() and counts[:, 1, 0].any())
             if not taken:
                 pairs.append(frozenset((first, second)))
                 layout.add_pair(first, second, layout.add_cell(()))

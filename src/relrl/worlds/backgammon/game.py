@@ -37,7 +37,7 @@ class Backgammon(Game):
         return {name: partial(BuiltInPlayer, name) for name in KINDS}
 
     def published_settings(self, system: str, earlier: str | None) -> Options:
-        return {"view": "sanner"} if system == "svrrl" else {}
+        return {"view": "sanner", "structure": "faa"} if system == "svrrl" else {}
 
     def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:
         first, second = seats

@@ -1,0 +1,89 @@
+"""The slides' table beside ours, and learning curves for each kind of structure."""
+
+from pathlib import Path
+
+from relrl.acting.duels import duel
+from relrl.base.errors import counted
+from relrl.experiments.plots import Panel, curves_svg
+from relrl.experiments.report import Figure, Report, Table
+from relrl.experiments.svrrl.claims import judge
+from relrl.experiments.svrrl.protocol import CURVES, OPPONENTS, STRUCTURES, SVRRL, SVRRL_TD, WINNOW
+from relrl.experiments.svrrl.results import OLD, REAL, Results, percent
+from relrl.worlds.backgammon import Backgammon
+
+_MEASURED = ("games", *(f"against {name}" for name in OPPONENTS))
+
+
+def build_report(results: Results, page: Path) -> Report:
+    introduction = (
+        'A reproduction of S. Sanner, "Simultaneous Learning of Structure and Value in Relational Reinforcement '
+        "Learning\". svrrl is the slides' method with Sanner's three relations, a penalty for a blot that is hit, and "
+        "a fixed rule for races. svrrl-td is relrl's own: the same structure learning over more relations, with "
+        "weights fitted by TD(λ) and no rule.",
+        "There are two opponents. pubeval is Tesauro's. pubeval-2000 is the weaker variant in Sanner's program of "
+        "2000. That the slides' 51.2% was measured against it is likely, but an inference.",
+        f"This run has {counted(results.trials, 'trial')} of {counted(results.games, 'self-play game')} for each "
+        f"player, from seed {results.seed}. A final rate is the mean over trials of {2 * results.games:,} games each, "
+        "at one ply on paired dice, with the half-width of its 95% interval in points. Games are cubeless, and a "
+        "gammon counts as a plain win. All measurements are in curves.csv, beside this page.",
+    )
+    tables = [_beside_the_slides(results), _variants(results)]
+    return Report(page, "SVRRL at backgammon, reproduced", introduction, judge(results), [_curves(results)], tables)
+
+
+def learning_panel(results: Results, learner: str, opponent: str) -> Panel:
+    measure = REAL if opponent == "pubeval" else OLD
+    return Panel(
+        f"{learner} against {opponent}",
+        [int(games) for games in results.curves(SVRRL, "games")[0]],
+        {STRUCTURES[kind]: 100 * results.curves(f"{learner}:structure={kind}", measure) for kind in CURVES},
+        {"even": 50},
+    )
+
+
+def _curves(results: Results) -> Figure:
+    panels = [learning_panel(results, learner, opponent) for learner in ("svrrl", "svrrl-td") for opponent in OPPONENTS]
+    caption = "Means over trials, with 95% confidence bands. The axis is logarithmic beyond its first mark."
+    return Figure("Learning curves", caption, curves_svg(panels, "games won, %"))
+
+
+def _measured(results: Results, player: str, column: int = -1) -> list[str]:
+    games = results.curves(player, "games")[0, column]
+    return [f"{games:,.0f}", *(percent(results.curves(player, measure)[:, column]) for measure in (REAL, OLD))]
+
+
+def _beside_the_slides(results: Results) -> Table:
+    game = Backgammon()
+    pubeval, old = (game.players()[name]() for name in OPPONENTS)
+    rate = duel(game, pubeval, old, 2 * results.games * results.trials, results.seed).win_rate
+    rows = [
+        ["TD-Gammon", "66.0% (estimated)", "1,500,000", *_measured(results, "td-gammon")],
+        ["TD-Gammon, early", "", "", *_measured(results, "td-gammon", 0)],
+        ["svrrl-td", "", "", *_measured(results, SVRRL_TD)],
+        ["FAA-SVRRL", "51.2%", "5,000", *_measured(results, SVRRL)],
+        ["pubeval", "50.0%", "unknown", "", "50% by symmetry", f"{rate:.1%}"],
+        ["HC-Gammon", "40.0%", "100,000", *_measured(results, "hc-gammon")],
+    ]
+    caption = (
+        "Our TD-Gammon and HC-Gammon are small networks in the style of the originals, with 40 and 20 hidden units."
+    )
+    return Table("The slides' table, and ours", caption, ("", "slides: won", "slides: games", *_MEASURED), rows)
+
+
+def _variants(results: Results) -> Table:
+    names = {
+        f"{learner}:structure={kind}": f"{learner}, {title}"
+        for learner in ("svrrl", "svrrl-td")
+        for kind, title in STRUCTURES.items()
+    } | {WINNOW: "svrrl-td's relations, Winnow", "td-gammon": "TD-Gammon", "hc-gammon": "HC-Gammon"}
+    rows = [
+        [
+            name,
+            *_measured(results, player),
+            f"{results.final(player, 'size').mean():,.0f}",
+            f"{results.final(player, 'seconds').mean():.1f} s",
+        ]
+        for player, name in names.items()
+    ]
+    caption = "Size counts prototypes for svrrl, and weights for the others. Time is training only, on one core."
+    return Table("Every variant, with size and time", caption, ("", *_MEASURED, "size", "time"), rows)
