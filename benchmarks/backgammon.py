@@ -59,7 +59,9 @@ def long(model, seeds):
     for seed in seeds:
         run = train(model, "--learner", "svrrl-td", "--seconds", 600, "--seed", seed)
         result = relrl.evaluate(model, relrl.make("backgammon"), episodes=10_000, seed=seed)
-        print(f"seed {seed}: {run['episodes']:,} games, {run['model_size']:,} weights, {result.win_rate:.2%}", flush=True)
+        print(
+            f"seed {seed}: {run['episodes']:,} games, {run['model_size']:,} weights, {result.win_rate:.2%}", flush=True
+        )
 
 
 def two_ply(model, seeds):

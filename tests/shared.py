@@ -1,11 +1,13 @@
 """Where the public benchmarks are: `RELRL_DATA`, or the folder `shared` beside the checkout."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 DATA = Path(os.environ.get("RELRL_DATA", Path(__file__).parents[2] / "shared"))
+BACKGAMMON = DATA / "backgammon"
 IPC = DATA / "ipc2023"
 IPC_DOMAINS = (
     "blocksworld",
@@ -21,3 +23,7 @@ IPC_DOMAINS = (
 )
 
 needs_ipc = pytest.mark.skipif(not IPC.is_dir(), reason=f"the IPC 2023 benchmark is not at {IPC}; set RELRL_DATA")
+needs_backgammon = pytest.mark.skipif(
+    not BACKGAMMON.is_dir(), reason=f"the backgammon reference data is not at {BACKGAMMON}; set RELRL_DATA"
+)
+needs_open_spiel = pytest.mark.skipif(not find_spec("pyspiel"), reason="OpenSpiel is not installed")

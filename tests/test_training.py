@@ -6,7 +6,7 @@ import pytest
 import relrl
 from tests.plado_oracle import Plado
 from tests.shared import IPC, needs_ipc
-from tests.worlds_for_tests import Corridor, Gamble, NamedCells, Shortcut
+from tests.worlds_for_tests import Corridor, Gamble, Lottery, NamedCells, Shortcut
 
 SYSTEMS = ["rib-s", "rib-q", "rib-rl"]
 
@@ -22,11 +22,11 @@ def test_the_systems_default_to_the_papers_settings_on_blocks(system):
 @pytest.mark.parametrize("system", SYSTEMS)
 @pytest.mark.parametrize(
     "world",
-    [Gamble(), Gamble(100, -200), Gamble(0.001), Shortcut(), Shortcut(risk=0.2, fall=-10, toll=-0.1)],
-    ids=["lucky maximum", "large and negative", "tiny", "risky shortcut", "rare disaster"],
+    [Gamble(), Gamble(100, -200), Gamble(0.001), Shortcut(), Shortcut(risk=0.2, fall=-10, toll=-0.1), Lottery()],
+    ids=["lucky maximum", "large and negative", "tiny", "risky shortcut", "rare disaster", "rare prize"],
 )
 def test_defaults_prefer_the_better_mean_to_luck(system, world):
-    assert relrl.evaluate(relrl.train(world, system, episodes=500), world).solved == 1
+    assert relrl.evaluate(relrl.train(world, system, episodes=1000), world).solved == 1
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -38,7 +38,20 @@ def test_defaults_find_the_shortest_way_under_negative_rewards(system):
 
 def test_a_world_whose_rules_go_by_names_is_learned_with_a_warning(caplog):
     assert relrl.evaluate(relrl.train(NamedCells(), episodes=200), NamedCells()).mean_steps < 2
-    assert "differ only in names" in caplog.text
+    assert "told apart by name" in caplog.text
+
+
+def test_carrying_on_keeps_the_names_that_a_model_goes_by():
+    named = relrl.train(Corridor(), regressor="rib:names=true", episodes=50)
+    learned = named.learned.adapted(Corridor(), {}, {})
+    assert learned.settings["names"]
+
+
+def test_values_learned_for_another_goal_are_unlearned():
+    stacker, world = relrl.train(relrl.make("blocks"), "rib-q", episodes=200), relrl.make("blocks", goal="unstack")
+    for _ in range(2):
+        stacker = relrl.train(world, episodes=400, start_from=stacker)
+        assert (stacker.settings["update"], relrl.evaluate(stacker, world).solved) == ("mean", 1)
 
 
 @needs_ipc
@@ -81,8 +94,28 @@ def test_training_that_never_saw_a_reward_says_so(caplog):
 
 
 def test_a_time_limit_ends_an_endless_episode():
-    run = relrl.train(Corridor(slip=1), "q:max_steps=1000000000000", seconds=1).run
-    assert run.episodes == 0
+    assert relrl.train(Corridor(slip=1), "q:max_steps=1000000000000", seconds=1).run.episodes == 0
+
+
+def test_an_endless_episode_is_swept_in_parts_and_a_crash_loses_nothing(write):
+    class Treadmill(relrl.SimpleWorld):
+        max_steps = 10**9
+
+        def start(self, rng):
+            self.steps = 0
+            return set()
+
+        def actions(self, state):
+            return [("run",)]
+
+        def step(self, state, action, rng):
+            self.steps += 1
+            return relrl.Step(state, 1 / (self.steps < 1500))
+
+    output = write("model", "old")
+    with pytest.raises(ZeroDivisionError):
+        relrl.train(Treadmill(), episodes=1, output=output)
+    assert (output.read_text(), relrl.load(f"{output}.partial").size) == ("old", 1)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -98,8 +131,9 @@ def test_a_signal_saves_what_was_learned_and_restores_the_handler(number, tmp_pa
     assert signal.getsignal(number) is handler
 
 
-def test_an_interrupted_run_that_learned_nothing_keeps_the_old_output(write):
+def test_a_run_that_learned_nothing_keeps_the_old_output(write):
     output = write("model", "old")
+    assert not relrl.train(Corridor(reward=0), episodes=3, output=output).run.saved
     with pytest.raises(relrl.Interrupted):
         relrl.train(Corridor(reward=0), output=output, progress=lambda run: os.kill(os.getpid(), signal.SIGINT))
     assert output.read_text() == "old"

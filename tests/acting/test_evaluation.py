@@ -1,6 +1,7 @@
 import pytest
 
 import relrl
+from relrl.worlds.pddl import simulator
 from tests.worlds_for_tests import Corridor, Gamble
 
 
@@ -34,3 +35,9 @@ def test_a_problem_that_runs_out_of_time_is_unsolved(workshop_model, examples):
     world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small")
     result = relrl.evaluate(workshop_model, world, episodes=40, seconds=0)
     assert (result.episodes, result.solved) == (4, 0)
+
+
+def test_a_problem_past_a_limit_is_unsolved_and_the_others_count(workshop_model, examples, monkeypatch):
+    monkeypatch.setattr(simulator, "MAX_ACTIONS", 60)
+    result = relrl.evaluate(workshop_model, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large"))
+    assert [(test.solved, "limit" in str(test.stopped)) for test in result.tests] == [(True, False), (False, True)]

@@ -24,9 +24,11 @@ class Switch(relrl.SimpleWorld):
 
 @pytest.fixture
 def run(tmp_path):
-    def run_command(*arguments, status=0, **environment):
+    def run_command(*arguments, status=0, keys="", **environment):
         command = [sys.executable, "-m", "relrl", *map(str, arguments)]
-        result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | environment)
+        result = subprocess.run(
+            command, input=keys, capture_output=True, text=True, cwd=tmp_path, env=os.environ | environment
+        )
         assert (result.returncode, "Traceback" in result.stderr) == (status, False), result.stderr
         return result
 
@@ -119,3 +121,13 @@ def test_a_signal_saves_the_model(write, tmp_path, number):
         assert "--from m" in process.communicate()[1]
     assert process.returncode == 128 + number
     assert relrl.load(tmp_path / "m").size == 1
+
+
+def test_a_game_is_trained_measured_explained_and_played(run):
+    assert "svrrl-td" in run("train", "backgammon", "-o", "m", "--episodes", 200).stderr
+    result = json.loads(run("evaluate", "m", "backgammon", "--against", "random", "--episodes", 100, "--json").stdout)
+    assert result["win_rate_interval"][0] < result["win_rate"] <= result["win_rate_interval"][1]
+    assert result["win_rate"] > 0.9
+    assert "Joins, in the order learned" in run("explain", "m").stdout
+    screen = run("play", "m", "backgammon", "--seed", 1, keys="hint\n24/1\n").stdout
+    assert all(text in screen for text in ("13 14 15", "to win", "Not legal", "You left the game"))

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 import relrl
 from relrl.features import colours
-from relrl.features.aliasing import find_aliased
+from relrl.features.aliasing import find_aliased, find_unrelated_value
 from relrl.features.colours import ColourDistance
 from relrl.worlds.blocks import Blocks
 from tests import twins
-from tests.worlds_for_tests import Corridor, Gamble, NamedCells
+from tests.worlds_for_tests import Corridor, Gamble, NamedArms, NamedCells
 
 OBJECTS = st.sampled_from("abcd")
 
@@ -71,6 +71,11 @@ def test_a_state_with_too_many_colours_is_refused(monkeypatch):
 @pytest.mark.parametrize("slip", [0, 0.3])
 def test_rules_that_go_by_names_are_noticed(slip):
     assert find_aliased(NamedCells(slip), ColourDistance())
+    assert find_unrelated_value(NamedCells(slip))
+
+
+def test_a_small_difference_in_chances_is_noticed():
+    assert find_aliased(NamedArms(), ColourDistance())
 
 
 def test_chance_is_not_taken_for_rules_that_go_by_names():
@@ -80,3 +85,4 @@ def test_chance_is_not_taken_for_rules_that_go_by_names():
 
     for world in (Slippery(4), Corridor(slip=0.3), Gamble()):
         assert find_aliased(world, ColourDistance(lambda name: name == "floor")) is None
+        assert find_unrelated_value(world) is None

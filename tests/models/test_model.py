@@ -54,6 +54,13 @@ def test_models_of_format_1_keep_opening_and_working(examples):
     assert relrl.train(large, episodes=1, start_from=workshop).episodes == 1001
 
 
+@pytest.mark.parametrize(("name", "least"), [("svrrl", 0.1), ("svrrl-td", 0.3)])
+def test_backgammon_models_of_format_1_keep_opening_and_playing(name, least):
+    model = relrl.load(STORED / f"format-1-{name}.relrl")
+    assert relrl.evaluate(model, relrl.make("backgammon"), episodes=300).win_rate > least
+    assert relrl.train(relrl.make("backgammon"), episodes=1, start_from=model).episodes == 501
+
+
 def test_explain_shows_every_prototype_as_atoms_with_its_value():
     model = relrl.train(relrl.make("blocks", size=2, goal="on"), "rib-q", episodes=50)
     assert [" ".join(line.split()) for line in model.explain().splitlines()[4:]] == [

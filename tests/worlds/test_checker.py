@@ -51,6 +51,7 @@ def test_sound_worlds_pass_and_can_be_learned(examples):
         (gamble_with(step=lambda self, state, action, rng: relrl.Step(state, 0, True, True)), "both success and"),
         (gamble_with(step=lambda self, state, action, rng: relrl.Step(state, random.random())), "same seed"),
         (gamble_with(constants="floor"), "collection of names"),
+        (gamble_with(step=lambda self, state, action: None), "must be a method"),
         (gamble_with(max_steps=0), "max_steps"),
         (type("Lax", (), {"begin": lambda self, rng: object()})(), "has no 'situation'"),
     ],

@@ -97,6 +97,9 @@ def test_an_error_gives_the_place_the_line_and_the_likely_name(read, tmp_path):
         ("(?i - item ?p - place)", "(i - item ?p - place)", r"Did you mean '\?i'"),
         ("(:domain post)", "(:domain mail)", "for the domain 'mail', but the domain is 'post'"),
         ("(and (held note))", "(held note) (rested)", r"Several goals need \(and"),
+        ("(?i - item ?p - place)", "(?i item ?p - place)", "expected ' - ' before the type 'item'"),
+        ("crate - box", "crate- box", "expected ' - ' before the type 'box'"),
+        (":effect (rested)", ":effect (decrease (reward) 1)", "a reward"),
         ("farm mill", "farm, mill", "separated by spaces"),
         (":action rest", ":action go", "defined twice"),
         ("item place - object", "item - letter place", "cycle"),
@@ -127,8 +130,9 @@ def test_a_mistake_is_named(read, old, new, message):
         (DOMAIN.encode("utf-16"), "UTF-16"),
         (DOMAIN.replace("office", "café").encode("latin-1"), "5:18: this character is not UTF-8"),
         ("(" * 100_000, "1:101: brackets nest deeper"),
+        (f"(define (domain d) (:types {' '.join(f't{i} - t{i + 1}' for i in range(200))}))", "more types lie above"),
     ],
-    ids=["empty", "problem", "utf-16", "latin-1", "deep"],
+    ids=["empty", "problem", "utf-16", "latin-1", "deep", "tall"],
 )
 def test_a_file_that_is_no_domain_is_explained(write, content, message):
     with pytest.raises(relrl.PddlError, match=message):

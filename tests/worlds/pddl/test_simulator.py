@@ -118,3 +118,10 @@ def test_learning_finds_the_cheapest_plan_and_not_the_shortest(write):
     world = relrl.make(write("domain.pddl", DOMAIN), write("problem.pddl", PROBLEM))
     solution = relrl.solve(relrl.train(world, episodes=200), world, search=False)
     assert (len(solution.plan), solution.cost) == (3, 5.5)
+
+
+@pytest.mark.parametrize("unused", ["", "(= (length farm mill) 99999)"])
+def test_the_last_actions_cost_counts_and_a_huge_one_hides_no_others(write, unused):
+    problem = PROBLEM.replace("(held note)", "(at farm)").replace("(= (total-cost) 0)", unused)
+    world = relrl.make(write("domain.pddl", DOMAIN), write("problem.pddl", problem))
+    assert relrl.solve(relrl.train(world, episodes=200), world, search=False).cost == 4.5

@@ -1,4 +1,4 @@
-"""RIB, relational instance-based regression. `docs/methods.md` gives our reading of it."""
+"""RIB, relational instance-based regression. `docs/rib.md` gives our reading of it."""
 
 from relrl.regressors.rib.prototypes import Prototypes
 from relrl.regressors.rib.regressor import Rib

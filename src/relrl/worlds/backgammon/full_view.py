@@ -1,6 +1,6 @@
 """The default description of an after-state. It covers races too, and no rule chooses a move.
 
-Each side's points are numbered as that side counts them, from 24 down to its home. `docs/backgammon.md` lists the
+Each side's points are numbered as that side counts them, from 24 down to its home. `docs/games.md` lists the
 relations.
 """
 
