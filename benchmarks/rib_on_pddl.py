@@ -41,8 +41,8 @@ def measure(name, folder):
         lengths = plan_lengths(model, domain, problems, "--no-search")
         print(
             f"  {label}: {run['model_size']} prototypes, {len(lengths)} of 10 in {sum(lengths)} steps;",
-            f"testing/easy: {len(plan_lengths(model, domain, easy, '--no-search', '--seconds', 10))} of 30,",
-            f"with search {len(plan_lengths(model, domain, easy, '--seconds', 10))}",
+            f"testing/easy: {len(plan_lengths(model, domain, easy, '--no-search'))} of 30,",
+            f"with 5 s of search {len(plan_lengths(model, domain, easy, '--seconds', 5))}",
             flush=True,
         )
 

@@ -61,28 +61,30 @@ def train(
     started = now()
     start = _starting_model(world, learner, regressor, seed, start_from)
     opponent = None if against is None else player_for(require_game(world), against)
-    q = start.learned.regressor(world)
-    td = start.recipe.build(world, q, start.td, start.seed, start.episodes, opponent)
+    live = start.learned.regressor(world)
+    agent = start.recipe.build(world, live, start.td, start.seed, start.episodes, opponent)
 
     def run() -> Run:
-        return Run(td.episodes - start.episodes, td.steps, now() - started, td.successes, td.rewards, len(q))
+        return Run(
+            agent.episodes - start.episodes, agent.steps, now() - started, agent.successes, agent.rewards, len(live)
+        )
 
     def snapshot() -> Model:
-        learned = start.learned.snapshot(q)
-        return replace(start, learned=learned, episodes=td.episodes, steps=start.steps + td.steps, run=run())
+        learned = start.learned.snapshot(live)
+        return replace(start, learned=learned, episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
 
     limit = TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:
-                while td.episodes - start.episodes < most_episodes:
-                    td.run_episode(world)
+                while agent.episodes - start.episodes < most_episodes:
+                    agent.run_episode(world)
                     if progress:
                         progress(run())
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
         except Exception:
-            if output is not None and td.rewards and len(q):
+            if output is not None and agent.rewards and len(live):
                 snapshot().save(rescue := f"{output}.partial")
                 _log.warning(f"Training failed. What it had learned is in {rescue}")
             raise

@@ -29,7 +29,7 @@ def check(
 
 def _check_files(path: str, problems: list[str]) -> None:
     """Goes on after a bad problem, so that one run shows them all."""
-    from relrl.worlds.pddl.world import problem_files
+    from relrl.worlds.pddl.folders import problem_files
 
     domain = relrl.pddl.read_domain(path)
     predicates, actions = counted(len(domain.predicates), "predicate"), counted(len(domain.schemas), "action")
@@ -48,7 +48,7 @@ def _check_files(path: str, problems: list[str]) -> None:
 
 
 def _check_plan(domain: str, problems: list[str], path: str) -> None:
-    from relrl.worlds.pddl.world import problem_files
+    from relrl.worlds.pddl.folders import problem_files
 
     files = list(problem_files(domain, problems))
     if len(files) != 1:

@@ -54,9 +54,12 @@ def train(
         if learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
+        self_play = isinstance(made, relrl.Game) and against is None and recipe.regressor == "tables"
+
         def progress(run: Run) -> None:
             done = max(run.episodes / most_episodes, run.seconds / (most_seconds or 1))
-            show(done, f"episode {run.episodes:,}, {run.successes:,} successes, size {run.size:,}")
+            successes = "" if self_play else f", {run.successes:,} successes"
+            show(done, f"episode {run.episodes:,}{successes}, size {run.size:,}")
 
         if seconds is not None:
             seconds = most_seconds = max(seconds - (now() - started), 1e-9)
@@ -71,7 +74,7 @@ def train(
         raise typer.Exit(status or NO_RESULT)
     if status:
         note(f"Interrupted. What was learned is saved; carry on with --from {output}")
-    say(json.dumps(_figures(model, interrupted=status != 0)) if as_json else _sentence(model, output))
+    say(json.dumps(_figures(model, interrupted=status != 0)) if as_json else _sentence(model, output, self_play))
     raise typer.Exit(status)
 
 
@@ -92,10 +95,11 @@ def _figures(model: "relrl.Model", interrupted: bool) -> dict[str, object]:
     }
 
 
-def _sentence(model: "relrl.Model", output: str) -> str:
+def _sentence(model: "relrl.Model", output: str, self_play: bool) -> str:
     assert model.run is not None
+    how = " of self-play" if self_play else f", {model.run.successes:,} of them successes"
     return (
-        f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')} "
-        f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s); {model.run.successes:,} ended in success. "
+        f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')}{how} "
+        f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s). "
         f"Saved {counted(model.size, model.learned.unit)} to {output}"
     )

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,8 +50,9 @@ class TrialRunner:
         return {trial: results[trial] for trial in trials}
 
     def _paths(self, trials: Sequence[Trial]) -> dict[Trial, Path]:
-        """Another release may compute other numbers, so it does not reuse this one's."""
-        release = version("relrl")
+        """Other code may compute other numbers, so a result is filed under the code that made it."""
+        sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+        release = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
         return {
             trial: self.folder / "trials" / f"{hashlib.sha256(f'{release} {trial!r}'.encode()).hexdigest()[:20]}.json"
             for trial in trials

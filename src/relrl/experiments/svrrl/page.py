@@ -31,7 +31,7 @@ def build_report(results: Results, page: Path) -> Report:
     return Report(page, "SVRRL at backgammon, reproduced", introduction, judge(results), [_curves(results)], tables)
 
 
-def learning_panel(results: Results, learner: str, opponent: str) -> Panel:
+def _panel(results: Results, learner: str, opponent: str) -> Panel:
     measure = REAL if opponent == "pubeval" else OLD
     return Panel(
         f"{learner} against {opponent}",
@@ -42,7 +42,7 @@ def learning_panel(results: Results, learner: str, opponent: str) -> Panel:
 
 
 def _curves(results: Results) -> Figure:
-    panels = [learning_panel(results, learner, opponent) for learner in ("svrrl", "svrrl-td") for opponent in OPPONENTS]
+    panels = [_panel(results, learner, opponent) for learner in ("svrrl", "svrrl-td") for opponent in OPPONENTS]
     caption = "Means over trials, with 95% confidence bands. The axis is logarithmic beyond its first mark."
     return Figure("Learning curves", caption, curves_svg(panels, "games won, %"))
 

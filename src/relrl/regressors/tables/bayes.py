@@ -16,9 +16,9 @@ from relrl.base.arrays import Flags, Floats, Ints, with_room
 from relrl.base.kernels import kernel
 from relrl.logic.atoms import Atom
 from relrl.regressors.tables.experience import Trajectory
+from relrl.regressors.tables.joint_nodes import count_pairs, weigh_pairs
 from relrl.regressors.tables.layout import BLAME, LOSSES, WINS, Group, Layout, Relation, group_of
 from relrl.regressors.tables.neighbours import Neighbourhood
-from relrl.regressors.tables.scoring import ADJUSTMENT, CELL, FIRST, MARK, SECOND, SEEN_AT, Scorer
 from relrl.regressors.tables.settings import TableSettings
 
 FIRST_TOTAL = 100.0
@@ -103,7 +103,7 @@ class BayesFit:
         if blames:
             atoms = np.array([atom for atom, _ in blames], np.int32)
             _count(counts, scorer.cells, atoms, np.array([(0.0, losses) for _, losses in blames]))
-        _count_pairs(scorer, counts.joint, self._layout.pairs, trajectory)
+        count_pairs(scorer, counts.joint, self._layout.pairs, trajectory)
         self._refresh(0)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -167,7 +167,7 @@ class BayesFit:
         scorer = self._layout.scorer
         constant = _weigh_cells(self._counts, scorer.weights, first, self._known)
         if not first:
-            scorer.weights[0] = constant + _weigh_pairs(scorer, self._counts.joint, self._layout.pairs)
+            scorer.weights[0] = constant + weigh_pairs(scorer, self._counts.joint, self._layout.pairs)
             self._layout.weights_changed()
 
 
@@ -206,47 +206,4 @@ def _weigh_cells(counts: Counts, weights: Floats, first: int, end: int) -> float
         weights[cell] = counts.factors[cell] * math.log(if_won * (1 - if_lost) / (if_lost * (1 - if_won)))
         if counts.own[cell, WINS]:
             constant += counts.factors[cell] * math.log((1 - if_won) / (1 - if_lost))
-    return constant
-
-
-@kernel
-def _count_pairs(scorer: Scorer, joint: Floats, pairs: int, episode: Trajectory) -> None:
-    for step in range(len(episode.players) if pairs else 0):
-        scorer.clock[MARK] = mark = scorer.clock[MARK] + 1
-        for atom in episode.atoms[episode.starts[step] : episode.starts[step + 1]]:
-            scorer.marks[atom, SEEN_AT] = mark
-        for pair in range(1, pairs + 1):
-            first = int(scorer.marks[scorer.pairs[pair, FIRST], SEEN_AT] == mark)
-            second = int(scorer.marks[scorer.pairs[pair, SECOND], SEEN_AT] == mark)
-            joint[pair, WINS, first, second] += episode.outcomes[step]
-            joint[pair, LOSSES, first, second] += 1 - episode.outcomes[step]
-
-
-@kernel
-def _lift(table: Floats, first: int, second: int) -> float:
-    """`P(a, b) / (P(a) P(b))` in a two-by-two table of counts."""
-    total = table[0, 0] + table[0, 1] + table[1, 0] + table[1, 1]
-    return float(
-        table[first, second] * total / ((table[first, 0] + table[first, 1]) * (table[0, second] + table[1, second]))
-    )
-
-
-@kernel
-def _correction(joint: Floats, first: int, second: int) -> float:
-    return math.log(_lift(joint[WINS], first, second) / _lift(joint[LOSSES], first, second))
-
-
-@kernel
-def _weigh_pairs(scorer: Scorer, joint: Floats, pairs: int) -> float:
-    """Put each joint node in the place of its two atoms, still scoring true atoms only. Returns the constant part."""
-    constant = 0.0
-    for pair in range(1, pairs + 1):
-        scorer.sums[scorer.pairs[pair, FIRST], ADJUSTMENT] = scorer.sums[scorer.pairs[pair, SECOND], ADJUSTMENT] = 0
-    for pair in range(1, pairs + 1):
-        neither = _correction(joint[pair], 0, 0)
-        first, second = _correction(joint[pair], 1, 0) - neither, _correction(joint[pair], 0, 1) - neither
-        scorer.sums[scorer.pairs[pair, FIRST], ADJUSTMENT] += first
-        scorer.sums[scorer.pairs[pair, SECOND], ADJUSTMENT] += second
-        scorer.weights[scorer.pairs[pair, CELL]] = _correction(joint[pair], 1, 1) - neither - first - second
-        constant += neither
     return constant

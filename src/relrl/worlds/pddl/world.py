@@ -5,20 +5,19 @@ the best policy finds the cheapest plan, and a dead end or an endless loop is wo
 """
 
 import copy
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, partial
-from pathlib import Path
 from random import Random
 from statistics import median_high
 from typing import NamedTuple
 
-from relrl.base.errors import FileError, IllegalActionError, PddlError
+from relrl.base.errors import IllegalActionError, PddlError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
-from relrl.worlds.pddl.problem import kinds_defined, read_problem
+from relrl.worlds.pddl.folders import problem_files
+from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
 from relrl.worlds.pddl.tables import type_atom
@@ -116,36 +115,6 @@ class PddlEpisode:
 def _look_ahead(simulator: Simulator, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
     after = simulator.apply(state, action)
     return after, True if simulator.is_goal(after) else None if simulator.actions(after) else False
-
-
-def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]:
-    """The files given and the `.pddl` files under the folders given, or the domain file if it has a problem."""
-    paths = list(map(Path, given))
-    if not paths and "problem" in kinds_defined(domain):
-        yield Path(domain)
-    for path in paths:
-        found = [path]
-        if path.is_dir():
-            found = sorted(filter(_is_pddl, path.rglob("*")), key=_natural_order)
-        # A folder or a shell pattern often takes in the domain file as well.
-        if path.is_dir() or len(paths) > 1:
-            found = [
-                file
-                for file in found
-                if not (file.exists() and file.samefile(domain)) or "problem" in kinds_defined(file)
-            ]
-        if path.is_dir() and not found:
-            raise FileError(f"{path}: this folder has no problem files (*.pddl).")
-        yield from found
-
-
-def _is_pddl(path: Path) -> bool:
-    return path.suffix.lower() == ".pddl" and not path.name.startswith(".") and path.is_file()
-
-
-def _natural_order(path: Path) -> str:
-    """Puts p2 before p10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(12), str(path))
 
 
 def _vocabulary(domain: Domain) -> Vocabulary:

@@ -1,0 +1,39 @@
+"""Finding the problem files among the files and folders that a user names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from relrl.base.errors import FileError
+from relrl.base.files import PathLike
+from relrl.worlds.pddl.problem import kinds_defined
+
+
+def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]:
+    """The files given and the `.pddl` files under the folders given, or the domain file if it has a problem."""
+    paths = list(map(Path, given))
+    if not paths and "problem" in kinds_defined(domain):
+        yield Path(domain)
+    for path in paths:
+        found = [path]
+        if path.is_dir():
+            found = sorted(filter(_is_pddl, path.rglob("*")), key=_natural_order)
+        # A folder or a shell pattern often takes in the domain file as well.
+        if path.is_dir() or len(paths) > 1:
+            found = [
+                file
+                for file in found
+                if not (file.exists() and file.samefile(domain)) or "problem" in kinds_defined(file)
+            ]
+        if path.is_dir() and not found:
+            raise FileError(f"{path}: this folder has no problem files (*.pddl).")
+        yield from found
+
+
+def _is_pddl(path: Path) -> bool:
+    return path.suffix.lower() == ".pddl" and not path.name.startswith(".") and path.is_file()
+
+
+def _natural_order(path: Path) -> str:
+    """Puts p2 before p10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), str(path))
