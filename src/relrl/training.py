@@ -102,8 +102,9 @@ def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool)
     if in_vain and not run.steps:
         _log.warning("Training never saw a reward: it took no step. Time ran out, or each episode was over at once.")
     elif in_vain and not run.rewards:
+        signal_of = "success" if model.recipe.regressor == "tables" else "reward"
         _log.warning(
-            f"Training never saw a reward in {counted(run.steps, 'step')}, so it learned nothing. "
+            f"Training never saw a {signal_of} in {counted(run.steps, 'step')}, so it learned nothing. "
             "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
         )
     elif in_vain:

@@ -201,3 +201,19 @@ def test_damaged_tables_are_refused_or_still_safe_to_run(learner, tmp_path):
         else:
             assert list(learned.explain())
     assert refused > 50
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_that_lasts_through_an_episode_makes_no_join_either(seed):
+    value, rng = new_value(fit="bayes"), Random(seed)
+    for _ in range(600):
+        lasting = rng.choices("012", k=2)
+        teach(value, [({("r", *lasting, rng.choice("012345"))}, 0) for _ in range(20)], float(rng.random() < 0.5))
+    assert value.joins == []
+
+
+def test_attributes_that_do_not_fit_the_atoms_are_refused():
+    with pytest.raises(relrl.WorldError, match="lists 1 attribute for 'r'"):
+        log_odds(new_value({"r": [relrl.Attribute("x")]}), {("r", "1", "2")})
+    with pytest.raises(relrl.WorldError, match="must be a whole number"):
+        log_odds(new_value({"r": [relrl.Attribute("x", 5)]}), {("r", "high")})

@@ -1,4 +1,5 @@
 import secrets
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -20,6 +21,9 @@ def play(
     from relrl.acting.duels import player_for, require_game
     from relrl.acting.terminal_play import Table
     from relrl.base.seeds import stream
+
+    with suppress(ImportError):  # Importing it gives `input` line editing. Windows has that without it.
+        import readline  # noqa: F401
 
     game = require_game(relrl.make(world))
     opponent = player_for(game, model, plies)

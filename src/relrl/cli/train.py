@@ -56,6 +56,9 @@ def train(
 
         self_play = isinstance(made, relrl.Game) and against is None and recipe.regressor == "tables"
 
+        if self_play and earlier:
+            note("Carrying on by self-play. For an opponent, give --against.")
+
         def progress(run: Run) -> None:
             done = max(run.episodes / most_episodes, run.seconds / (most_seconds or 1))
             successes = "" if self_play else f", {run.successes:,} successes"

@@ -45,8 +45,11 @@ class ValuePlayer:
         return moves[chances.index(max(chances))]
 
     def chances(self, match: Match) -> list[tuple[int, float]] | None:
-        """The moves from the best down, each with its estimated chance of winning; or None where a fixed rule plays."""
-        if self._view.ruled_move(match) is not None:
+        """The moves from the best down, each with its estimated chance of winning; or None if there is none.
+
+        Only TD's values are chances: naive Bayes counts the same evidence many times over.
+        """
+        if self._value.settings.fit != "td" or self._view.ruled_move(match) is not None:
             return None
         log_odds = self._log_odds(match)
         return [(move, probability(log_odds[move])) for move in np.argsort(-log_odds, kind="stable").tolist()]

@@ -129,9 +129,9 @@ def _after_state_defaults(world: World, given: Options) -> dict[str, Any]:
         return {"min_epsilon": 0.1}
     if given.get("discount", 1) != 1 or given.get("max_steps"):
         raise OptionError("a game is played to its end and not discounted: leave out discount and max_steps.")
-    return {"discount": 1.0, "min_epsilon": 0.1} | (
-        {"epsilon": given.get("min_epsilon", 0.0)} if world.has_chance else {}
-    )
+    if world.has_chance and "exploration" not in given:
+        return {"discount": 1.0, "epsilon": 0.0, "min_epsilon": 0.0}
+    return {"discount": 1.0, "min_epsilon": 0.1}
 
 
 def _split(options: Options) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from relrl.base.errors import IllegalActionError, WorldError, quote
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, Situation
+from relrl.worlds.games import Game
 from relrl.worlds.protocol import Episode, LookAhead, Outcome, Status, World, is_built_in, is_reward, name_of
 from relrl.worlds.simple import SimpleWorld
 from relrl.worlds.walks import random_walks
@@ -38,7 +39,8 @@ def check_world(world: World, seed: int = 0) -> None:
 
 
 def check_users_world(world: World) -> None:
-    if not is_built_in(world):
+    """A game is checked as it is played: its views refuse bad atoms."""
+    if not is_built_in(world) and not isinstance(world, Game):
         check_world(world)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, chain
+from numbers import Real
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.errors import WorldError
-from relrl.base.options import is_number
 from relrl.logic.atoms import Atom
 
 GOES_ON = -1.0
@@ -39,12 +39,14 @@ def relations_of(world: object) -> Mapping[str, Sequence[Attribute]]:
     """The world's attribute `relations`, if it has one."""
     relations = getattr(world, "relations", {})
     if not isinstance(relations, Mapping) or not all(
-        isinstance(attribute, Attribute) and is_number(attribute.span) and attribute.span >= 0
-        for attributes in relations.values()
-        for attribute in attributes
+        isinstance(attributes, Sequence) and all(map(_is_attribute, attributes)) for attributes in relations.values()
     ):
         raise WorldError("relations must map each name to a list of relrl.Attribute(name, span), with no span below 0.")
     return relations
+
+
+def _is_attribute(attribute: object) -> bool:
+    return isinstance(attribute, Attribute) and isinstance(attribute.span, Real) and 0 <= float(attribute.span) < 1e15
 
 
 class AtomCoder:
@@ -68,6 +70,8 @@ class AtomCoder:
         )
 
     def _sorted(self, state: Iterable[Atom]) -> list[Atom]:
+        if not isinstance(state, Iterable):
+            raise WorldError(f"a state must be described by a collection of atoms, not by {state!r:.200}.")
         atoms = list(state)
         try:
             return sorted(set(atoms))

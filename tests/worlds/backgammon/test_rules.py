@@ -113,7 +113,7 @@ def test_every_move_can_be_read_back_from_its_name():
 @pytest.mark.parametrize("text", ["bar/22 22/16*", "Bar/16", "25/22/16", "bar-22, 22-16", " bar / 22*/16* "])
 def test_a_move_may_be_written_in_any_usual_way(text):
     match = match_of({25: 1, 8: 2, 16: -1, 19: -2}, (6, 3))
-    assert match.name(match.find(text)) == "bar/22 22/16*"
+    assert match.name(match.find(text)) == "bar/16*"
 
 
 def test_a_hit_on_the_way_must_be_named_unless_it_is_forced():
@@ -131,6 +131,7 @@ def test_a_hit_on_the_way_must_be_named_unless_it_is_forced():
         ("bar/19 8/5", "point 19 is blocked"),
         ("bar/22 9/3", "no checker to move from point 9"),
         ("bar/22", "not a whole legal move"),
+        ("bar/22 8/4/2", "cannot move a checker by 4"),
         ("bar/22 8/14", "higher points to lower"),
         ("bar/22 8/off", "all your checkers are home"),
         ("knight to e4", "cannot read"),

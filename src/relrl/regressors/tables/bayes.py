@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relrl.base.arrays import Flags, Floats, Ints, with_room
+from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel
 from relrl.logic.atoms import Atom
 from relrl.regressors.tables.experience import Trajectory
@@ -23,6 +24,7 @@ from relrl.regressors.tables.settings import TableSettings
 
 FIRST_TOTAL = 100.0
 MAX_RATIO = 0.99
+MAX_MATCHES = 2_000_000
 PROTOTYPE, NEXT_MATCH = 0, 1
 
 
@@ -145,6 +147,8 @@ class BayesFit:
 
     def _match(self, cell: int, prototype: int, distance: float) -> None:
         counts, match = self._counts, self._matches
+        if match == MAX_MATCHES:
+            raise LimitError(f"cells match prototypes more often than the limit of {MAX_MATCHES:,}. Lower the radius.")
         if match == len(counts.closeness):
             self._counts = counts = counts._replace(
                 matches=with_room(counts.matches, match + 1), closeness=with_room(counts.closeness, match + 1)

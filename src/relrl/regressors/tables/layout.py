@@ -18,6 +18,7 @@ Group: TypeAlias = tuple[int, ...]
 ANY = ""
 WINS, LOSSES, BLAME = 0, 1, 2
 MAX_ATOMS = 500_000
+MAX_ARITY = 32
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from relrl.base.errors import OptionError, WorldError
+from relrl.base.errors import LimitError, OptionError, WorldError
 from relrl.base.options import Options, configure
 from relrl.regressors.tables import explanation, storage
 from relrl.regressors.tables.settings import TableSettings
@@ -74,7 +74,7 @@ class Tables:
         tables = cls(configure(TableSettings, values["settings"], "tables"), content, arrays)
         try:
             len(tables)
-        except WorldError as error:
+        except (LimitError, WorldError) as error:
             raise ValueError(error) from None
         return tables
 

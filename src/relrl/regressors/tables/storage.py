@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from relrl.base.options import is_number
 from relrl.logic.packing import pack_atoms, unpack_atoms
-from relrl.regressors.tables.layout import Group, Relation
+from relrl.regressors.tables.layout import MAX_ARITY, Group, Relation
 from relrl.regressors.tables.scoring import CELL, FIRST, SECOND
 from relrl.regressors.tables.value import Join, RelationalValue
 from relrl.worlds.views import Attribute
@@ -47,6 +47,7 @@ def restore(value: RelationalValue, values: Mapping[str, Any], arrays: Mapping[s
         relation = _relation(entry)
         layout.relations[relation.name, len(relation.attributes)] = relation
     value.episodes, value.states, value.last_round = map(int, values["progress"])
+    _require(all(0 <= number < 2**53 for number in (value.episodes, value.states, value.last_round)), "counters")
     value.joins = [
         Join(int(episode), str(kind), tuple(map(str, first)), tuple(map(str, second)), float(surplus))
         for episode, kind, first, second, surplus in values["joins"]
@@ -54,11 +55,13 @@ def restore(value: RelationalValue, values: Mapping[str, Any], arrays: Mapping[s
     listed, size = unpack_atoms(values["names"], arrays), len(arrays["counts"])
     pairs, patterns = arrays["pairs"].tolist(), iter(listed[size:])
     blanks = {cell for _, _, cell in pairs}
-    for cell in range(1, 1 + len(listed) - size + len(pairs)):
+    cells = 1 + len(listed) - size + len(pairs)
+    for cell in range(1, cells):
         layout.add_cell(() if cell in blanks else next(patterns, ()))
     for atom in listed[:size]:
         layout.add_atom(atom)
-    _require(len(layout.atoms) == 1 + size and len(layout.patterns) == 1 + len(layout.cell_ids) + len(pairs), "atoms")
+        _require(len(layout.patterns) == cells, "cells")
+    _require(len(layout.atoms) == 1 + size and cells == 1 + len(layout.cell_ids) + len(pairs), "atoms")
     for first, second, cell in pairs:
         _require(0 < first <= size and 0 < second <= size and 0 < cell < len(layout.patterns), "conjunctions")
         layout.add_pair(first, second, cell)
@@ -66,7 +69,7 @@ def restore(value: RelationalValue, values: Mapping[str, Any], arrays: Mapping[s
     for name, shape in {"counts": (size, 3), "weights": (len(layout.patterns),), **value.fit.shapes()}.items():
         numbers[name] = array = arrays[name].astype(np.float64)
         signed = name in ("weights", "exponents")
-        _require(array.shape == shape and bool(np.isfinite(array).all() and (signed or (array >= 0).all())), name)
+        _require(array.shape == shape and bool((np.abs(array) < 1e15).all() and (signed or (array >= 0).all())), name)
     layout.counts[1 : 1 + size] = numbers["counts"]
     layout.scorer.weights[: len(layout.patterns)] = numbers["weights"]
     value.fit.restore(numbers)
@@ -78,7 +81,11 @@ def _relation(entry: Mapping[str, Any]) -> Relation:
     tables = {tuple(group): int(factor) for group, factor in entry["tables"]}
     positions = list(range(len(attributes)))
     _require(all(is_number(span) and span >= 0 for _, span in attributes), "spans")
+    _require(len(positions) <= MAX_ARITY, "attributes")
+    _require(all(type(position) is int for group in (*groups, *tables) for position in group), "positions")
+    _require(all(abs(factor) <= MAX_ARITY for factor in tables.values()), "factors")
     _require(sorted(position for group in groups for position in group) == positions, "groups")
+    _require(all(groups) or groups == [()], "groups")
     _require(len(tables) <= 2 * len(positions) + 1 and set().union(*tables) == set(positions), "tables")
     return Relation(str(entry["name"]), attributes, groups, tables)
 

@@ -7,7 +7,7 @@ only if that exceeds its description length, `ln(N) / 2` for each of its `2 (|a|
 import math
 from collections import deque
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -40,34 +40,60 @@ def _plogp(counts: Floats | Ints) -> Floats:
 
 def information(first: Ints, second: Ints, counts: Floats) -> float:
     """`M * I(first; second | W)`, where each row of `counts` holds the wins and losses of one pair of values."""
-    both = np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
-    gain = 0.0
+    both, gain = _joint(first, second), 0.0
     for outcome in counts.T:
         joint, ours, theirs = (_plogp(np.bincount(key, outcome)).sum() for key in (both, first, second))
         gain += joint - ours - theirs + _plogp(outcome.sum())
     return float(gain)
 
 
-def best_attribute_join(layout: Layout, relation: Relation, samples: float, *, tree: bool) -> AttributeJoin | None:
-    """FAA joins two whole groups. A `tree` links one attribute of each, as in Kruskal's algorithm."""
+def best_attribute_join(
+    layout: Layout, relation: Relation, samples: float, recent: tuple[Ints, Ints], *, tree: bool
+) -> AttributeJoin | None:
+    """FAA joins two whole groups. A `tree` links one attribute of each, as in Kruskal's algorithm.
+
+    `recent` holds the latest atoms and the episode of each. Values that last through an episode are one piece of
+    evidence and not many, so the information must still be beyond chance when divided by how often they repeat.
+    """
+    if len(relation.groups) < 2:
+        return None
     counts = layout.counts[relation.atoms][:, [WINS, LOSSES]]
     seen = counts.sum(axis=1) > 0
-    if len(relation.groups) < 2 or not seen.any():
-        return None
     atoms, counts = np.array(relation.atoms)[seen], counts[seen]
+    places = np.full(len(layout.atoms), -1)
+    places[atoms] = np.arange(len(atoms))
+    latest = places[recent[0]]
+    latest, episodes = latest[latest >= 0], recent[1][latest >= 0]
+    if not len(latest):
+        return None
     parts = [[(position,) for position in group] if tree else [group] for group in relation.groups]
     values = {part: _values(layout, relation, atoms, part) for group in parts for part in group}
-    best = None
-    for ours, theirs in combinations(parts, 2):
-        for first, second in ((first, second) for first in ours for second in theirs):
-            cost = float(values[first].max()) * float(values[second].max()) * math.log(samples)
-            # The information is at most the entropy of either side, which spares most of the counting.
-            most = counts.sum() * math.log(1 + min(values[first].max(), values[second].max()))
-            if cost and most - cost > (best.surplus if best else 0):
-                surplus = information(values[first], values[second], counts) - cost
-                if surplus > (best.surplus if best else 0):
-                    best = AttributeJoin(surplus, first, second)
+    best, to_beat = None, 0.0
+    for first, second in (pair for ours, theirs in combinations(parts, 2) for pair in product(ours, theirs)):
+        a, b = values[first], values[second]
+        freedom = float(a.max()) * float(b.max())
+        cost = freedom * math.log(samples)
+        # The information is at most the entropy of either side, which spares most of the counting.
+        if freedom and counts.sum() * math.log(1 + min(a.max(), b.max())) - cost > to_beat:
+            gain = information(a, b, counts)
+            if gain - cost > to_beat and gain / _repeats(_joint(a, b)[latest], episodes) > _by_chance(freedom, samples):
+                best, to_beat = AttributeJoin(gain - cost, first, second), gain - cost
     return best
+
+
+def _by_chance(freedom: float, samples: float) -> float:
+    """What independent attributes exceed once in `samples` tries: Laurent and Massart's bound on a chi-square."""
+    return freedom + math.sqrt(2 * freedom * math.log(samples)) + math.log(samples)
+
+
+def _joint(first: Ints, second: Ints) -> Ints:
+    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
+
+
+def _repeats(values: Ints, episodes: Ints) -> float:
+    """How many times the value of an average occurrence occurs in its episode."""
+    times = np.unique(episodes * (int(values.max()) + 1) + values, return_counts=True)[1]
+    return float(times @ times / len(values))
 
 
 def _values(layout: Layout, relation: Relation, atoms: Ints, group: Group) -> Ints:
@@ -80,7 +106,7 @@ def _values(layout: Layout, relation: Relation, atoms: Ints, group: Group) -> In
 
 
 class RecentStates:
-    """Counts for all pairs of atoms would be too many, so FC looks at the frequent atoms of the latest after-states."""
+    """Counts for all pairs of atoms would be too many, so FC looks at the frequent ones of recent after-states."""
 
     def __init__(self) -> None:
         self._episodes: deque[Trajectory] = deque()
@@ -91,6 +117,11 @@ class RecentStates:
         self._states += len(episode.players)
         while self._states - len(self._episodes[0].players) >= RECENT_STATES:
             self._states -= len(self._episodes.popleft().players)
+
+    def occurrences(self) -> tuple[Ints, Ints]:
+        """All their atoms, and a number for the episode of each."""
+        sizes = [len(episode.atoms) for episode in self._episodes]
+        return np.concatenate([episode.atoms for episode in self._episodes]), np.repeat(np.arange(len(sizes)), sizes)
 
     def conjunctions(self) -> Iterator[Conjunction]:
         """The pairs that are worth their description, the best first.
@@ -112,7 +143,7 @@ class RecentStates:
 
     def _pair_counts(self) -> tuple[Ints, Floats]:
         """The frequent atoms, and counts by [outcome, first is true, second is true, first, second]."""
-        atoms = np.concatenate([episode.atoms for episode in self._episodes])
+        atoms, _ = self.occurrences()
         sizes = np.concatenate([np.diff(episode.starts) for episode in self._episodes])
         outcomes = np.concatenate([episode.outcomes for episode in self._episodes]).astype(np.float32)
         frequency = np.bincount(atoms, minlength=1)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints, with_room
-from relrl.logic.atoms import Atom
+from relrl.base.errors import LimitError, WorldError, counted, quote
+from relrl.logic.atoms import Atom, format_atom
 from relrl.regressors.tables.bayes import BayesFit
 from relrl.regressors.tables.experience import Fit, Trajectory
-from relrl.regressors.tables.layout import BLAME, LOSSES, WINS, Group, Layout, Relation, pattern_of
+from relrl.regressors.tables.layout import BLAME, LOSSES, MAX_ARITY, WINS, Group, Layout, Relation, pattern_of
 from relrl.regressors.tables.linear import LinearFit
 from relrl.regressors.tables.scoring import FIRST, SECOND, score
 from relrl.regressors.tables.settings import TableSettings
@@ -61,9 +62,13 @@ class RelationalValue:
     def add_atom(self, atom: Atom) -> int:
         name, arity = key = atom[0], len(atom) - 1
         if key not in self.layout.relations:
-            attributes = tuple(self.lexicon.relations.get(name, ()))
+            if arity > MAX_ARITY:
+                raise LimitError(f"the relation {quote(name)} has more attributes than the limit of {MAX_ARITY}.")
+            unnamed = [Attribute(f"#{position + 1}") for position in range(arity)]
+            attributes = tuple(Attribute(str(n), float(span)) for n, span in self.lexicon.relations.get(name, unnamed))
             if len(attributes) != arity:
-                attributes = tuple(Attribute(f"#{position + 1}") for position in range(arity))
+                listed = counted(len(attributes), "attribute")
+                raise WorldError(f"relations lists {listed} for {quote(name)}, but found {format_atom(atom)}.")
             groups: list[Group] = [(position,) for position in range(arity)]
             if self.settings.structure == "full":
                 groups = [tuple(range(arity))]
@@ -82,8 +87,7 @@ class RelationalValue:
         self.states += len(trajectory.players)
         settings = self.settings
         conjoining = settings.structure in ("fc", "tan") and self.layout.pairs < settings.conjunctions
-        if conjoining:
-            self._recent.add(trajectory)
+        self._recent.add(trajectory)
         if self.episodes - self.last_round >= max(settings.interval, SLOWDOWN * self.episodes):
             self.last_round = self.episodes
             if settings.structure in ("faa", "fc", "tan"):
@@ -93,8 +97,9 @@ class RelationalValue:
             self.fit.catch_up()
 
     def _join_attributes(self, *, tree: bool) -> None:
+        recent = self._recent.occurrences()
         for relation in self.layout.relations.values():
-            if join := best_attribute_join(self.layout, relation, max(self.states, 2), tree=tree):
+            if join := best_attribute_join(self.layout, relation, max(self.states, 2), recent, tree=tree):
                 merged = [group for group in relation.groups if join.first[0] in group or join.second[0] in group]
                 relation.groups = [group for group in relation.groups if group not in merged]
                 relation.groups.append(tuple(sorted(merged[0] + merged[1])))

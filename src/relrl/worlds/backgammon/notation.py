@@ -20,17 +20,24 @@ def write_move(position: list[int], move: int, *, for_opponent: bool = False) ->
     def name(point: int) -> str:
         return _NAMES.get(point, str(BAR - point if for_opponent else point))
 
-    steps: Counter[tuple[int, int]] = Counter()
+    steps = []
     while move:
         source = move >> 3 & 31
-        steps[source, max(source - (move & 7), 0)] += 1
+        steps.append((source, max(source - (move & 7), 0)))
         move >>= 8
     blots = {point for point in range(1, BAR) if position[point] == -1}
+    paths: list[list[int]] = []
+    for source, target in sorted(steps, reverse=True):
+        path = next((path for path in paths if path[-1] == source), None)
+        if path is None:
+            paths.append([source, target])
+        else:  # One checker goes on. The point between is written only if it hit there.
+            path[-1:] = [source, target] if source in blots else [target]
     parts = []
-    for (source, target), times in sorted(steps.items(), reverse=True):
-        hit, repeat = "*" * (target in blots), f"({times})" * (times > 1)
-        parts.append(f"{name(source)}/{name(target)}{hit}{repeat}")
-        blots.discard(target)
+    for points, times in Counter(map(tuple, paths)).items():
+        stops = [name(point) + "*" * (point in blots) for point in points[1:]]
+        parts.append("/".join([name(points[0]), *stops]) + f"({times})" * (times > 1))
+        blots.difference_update(points)
     return " ".join(parts) or "pass"
 
 
@@ -45,6 +52,8 @@ def find_move(text: str, position: list[int], dice: tuple[int, int], afters: lis
             raise IllegalActionError(f"you have no checker to move from {_NAMES.get(source, f'point {source}')}.")
         if target and position[target] < -1:
             raise IllegalActionError(f"point {target} is blocked.")
+        if target and source - target not in _distances(dice):
+            raise IllegalActionError(f"{dice[0]} and {dice[1]} cannot move a checker by {source - target}.")
         own[source] -= 1
         own[target] += 1
     written = {target for _, target in steps if target and position[target] == -1}
@@ -63,6 +72,10 @@ def find_move(text: str, position: list[int], dice: tuple[int, int], afters: lis
             raise IllegalActionError("you can bear off only when all your checkers are home.")
         raise IllegalActionError(f"that is not a whole legal move with {dice[0]} and {dice[1]}.")
     return fitting[0]
+
+
+def _distances(dice: tuple[int, int]) -> list[int]:
+    return [dice[0] * steps for steps in range(1, 5)] if dice[0] == dice[1] else [*dice, sum(dice)]
 
 
 def _read_steps(text: str) -> list[tuple[int, int]]:

@@ -2,17 +2,19 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from random import Random
 from typing import Any, Self, TypeAlias
 
 from relrl.base.errors import IllegalActionError, OptionError, WorldError, quote, suggest
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State
+from relrl.logic.vocabulary import Vocabulary, symbols
 from relrl.worlds.games import DRAW, LOSS, WIN, Blame, Game, Match, Player, View, result_for
 from relrl.worlds.views import GOES_ON, AfterStates, AtomCoder, Attribute, relations_of
 
 Describe: TypeAlias = Callable[[Any, int], Iterable[Atom]]
+VOCABULARY_GAMES = 3
 MCTS_SIMULATIONS = (10, 100, 1000)
 
 
@@ -29,6 +31,8 @@ class OpenSpielGame(Game):
             import pyspiel
         except ImportError:
             raise WorldError("this game needs OpenSpiel. Install it with: pip install open-spiel") from None
+        if not isinstance(game, str) or not callable(describe):
+            raise OptionError("OpenSpielGame takes the game's name, and a function describe(state, player).")
         if (short_name := game.partition("(")[0]) not in pyspiel.registered_names():
             raise OptionError(
                 f"OpenSpiel has no game {quote(short_name)}.{suggest(short_name, pyspiel.registered_names())}"
@@ -50,6 +54,17 @@ class OpenSpielGame(Game):
         self.name, self.describe, self.relations = game, describe, relations or {}
         self.max_moves = max(self.max_moves, self.game.max_game_length())
         self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Sampled from the after-states of random games."""
+        view, rng, codes = self.view("atoms"), stream(0, "vocabulary"), set()
+        for seed in range(VOCABULARY_GAMES):
+            match = self.new_match(seed)
+            while match.result is None:
+                codes.update(view.after_states(match).codes.tolist())
+                match.play(rng.randrange(match.moves))
+        return Vocabulary(symbols(map(view.atom, codes)), frozenset({"play/1"}), complete=False)
 
     def new_match(self, seed: int) -> Match:
         return OpenSpielMatch(self, seed)
