@@ -36,12 +36,12 @@ def test_a_hit_blames_the_blots_atom():
     assert (view.atom(code)[:2], losses) == (("expose", "20"), pytest.approx(10 * 20 / 24))
 
 
-def test_only_sanners_view_has_a_rule_and_only_for_races():
+def test_only_sanners_view_has_a_rule_and_only_for_races_and_passes():
     sanner, full = Backgammon().view("sanner"), Backgammon().view("full")
     for match in twins.played_positions(5):
         assert full.ruled_move(match) is None
         move = sanner.ruled_move(match)
-        assert (move is not None) == is_race(match.position)
+        assert (move is not None) == (is_race(match.position) or match.name(0) == "pass")
         if move is not None:
             assert match.after(move)[26] == max(match.after(other)[26] for other in range(match.moves))
 

@@ -12,7 +12,7 @@ from relrl.base.kernels import kernel
 from relrl.worlds.backgammon.board import BAR, CHECKERS, OFF, SIZE, THEIR_BAR, is_race
 from relrl.worlds.backgammon.codes import CodedView, put
 from relrl.worlds.backgammon.match import BackgammonMatch
-from relrl.worlds.backgammon.moves import make_move
+from relrl.worlds.backgammon.moves import PASS, make_move
 from relrl.worlds.games import WIN, Blame, Match
 from relrl.worlds.views import GOES_ON, AfterStates, Attribute
 
@@ -44,7 +44,10 @@ class SannerView(CodedView):
         return self._first(match.moves)
 
     def ruled_move(self, match: Match) -> int | None:
+        """A pass makes no new after-state: counting it would count the last one again."""
         assert isinstance(match, BackgammonMatch)
+        if match.packed[0] == PASS:
+            return 0
         return _race_move(match.position, match.packed, match.moves, self._after) if is_race(match.position) else None
 
     def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
