@@ -132,11 +132,11 @@ def _schema(source: Source, node: Node, domain: Domain, overlaps: dict[str, froz
         for variable, admitted in parameters.items()
     }
     scope = Scope(source, domain, ChainMap(variables, domain.constants))
-    precondition = scope.condition(node, parts[":precondition"]) if ":precondition" in parts else iter(())
+    precondition = scope.condition(node, parts[":precondition"]) if ":precondition" in parts else ()
     return Schema(
         name,
         parameters,
-        tuple(dict.fromkeys(precondition)),
+        precondition,
         scope.effect(node, parts[":effect"]) if ":effect" in parts else Effect((), (), ()),
     )
 

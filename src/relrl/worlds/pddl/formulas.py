@@ -1,7 +1,7 @@
 """Reading atoms, conditions and effects."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from relrl.base.errors import counted, quote, suggest
@@ -24,23 +24,29 @@ class Scope:
     terms: Mapping[str, frozenset[str]]
     """Each object and variable in scope, with the types that it can belong to."""
 
-    def condition(self, parent: Node, index: int, positive: bool = True) -> Iterator[Literal]:
-        node = parent[index]
-        if isinstance(node, str):
-            yield Literal(self.atom(parent, index), positive)
-        elif not node or node[0] == "and":
-            if not positive and len(node) != 2:
-                raise unsupported(self.source, "disjunction", parent)
-            for place in range(1, len(node)):
-                yield from self.condition(node, place, positive)
-        elif node[0] == "not":
-            yield from self.condition(self.negation(node), 1, not positive)
-        elif node[0] == "=":
-            if any(isinstance(item, list) for item in node):
-                raise unsupported(self.source, "numeric planning", node)
-            yield Literal(self.application(node, _EQUALITY, "predicate"), positive)
-        else:
-            yield Literal(self.atom(parent, index), positive)
+    def condition(self, parent: Node, index: int) -> tuple[Literal, ...]:
+        literals: list[Literal] = []
+
+        def read(parent: Node, index: int, positive: bool) -> None:
+            node = parent[index]
+            if isinstance(node, str):
+                literals.append(Literal(self.atom(parent, index), positive))
+            elif not node or node[0] == "and":
+                if not positive and len(node) != 2:
+                    raise unsupported(self.source, "disjunction", parent)
+                for place in range(1, len(node)):
+                    read(node, place, positive)
+            elif node[0] == "not":
+                read(self.negation(node), 1, not positive)
+            elif node[0] == "=":
+                if any(isinstance(item, list) for item in node):
+                    raise unsupported(self.source, "numeric planning", node)
+                literals.append(Literal(self.application(node, _EQUALITY, "predicate"), positive))
+            else:
+                literals.append(Literal(self.atom(parent, index), positive))
+
+        read(parent, index, True)
+        return tuple(dict.fromkeys(literals))
 
     def effect(self, parent: Node, index: int) -> Effect:
         adds: list[Atom] = []

@@ -58,7 +58,7 @@ def _problem(source: Source, definition: Definition, domain: Domain) -> Problem:
         objects=objects,
         init=init,
         values=values,
-        goal=tuple(dict.fromkeys(scope.condition(goal, 1))),
+        goal=scope.condition(goal, 1),
         minimises_cost=any(_minimises_cost(source, node) for node in parts[":metric"]),
     )
 
