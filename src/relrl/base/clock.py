@@ -27,7 +27,6 @@ class TimeLimit:
 
     def __init__(self, seconds: float | None) -> None:
         self.deadline = math.inf if seconds is None else now() + seconds
-        self.reached = False
 
     def __enter__(self) -> Self:
         self._token = _limit.set(self)
@@ -35,8 +34,7 @@ class TimeLimit:
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: object) -> bool:
         _limit.reset(self._token)
-        self.reached = kind is _TimeUp
-        return self.reached
+        return kind is _TimeUp
 
     def expire(self) -> None:
         self.deadline = -math.inf

@@ -1,6 +1,5 @@
 """Choosing moves by the value of their after-states, and recording an episode for that value to learn from."""
 
-import math
 from itertools import accumulate
 from random import Random
 from typing import cast
@@ -8,7 +7,8 @@ from typing import cast
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
-from relrl.learners.exploration import TIE, greedy
+from relrl.base.logistic import probability
+from relrl.learners.exploration import greedy, least_tied
 from relrl.regressors.tables.experience import ON_POLICY, Trajectory
 from relrl.regressors.tables.value import RelationalValue
 from relrl.worlds.games import Match, View, result_for
@@ -16,14 +16,10 @@ from relrl.worlds.games import Match, View, result_for
 TWO_PLY_MOVES = 4
 
 
-def probability(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
 def passed_over(log_odds: list[float], choice: int) -> float:
     """The value of the best move, if `choice` is a worse one."""
     best = max(log_odds)
-    return probability(best) if log_odds[choice] < best - TIE * abs(best) else ON_POLICY
+    return probability(best) if log_odds[choice] < least_tied(best) else ON_POLICY
 
 
 class ValuePlayer:

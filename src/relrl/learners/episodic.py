@@ -7,8 +7,9 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.clock import checkpoint
+from relrl.base.logistic import probability
 from relrl.base.seeds import stream
-from relrl.learners.after_states import Record, passed_over, probability
+from relrl.learners.after_states import Record, passed_over
 from relrl.learners.td import TdSettings
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.regressors.tables.experience import ON_POLICY

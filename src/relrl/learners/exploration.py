@@ -1,4 +1,4 @@
-"""Choosing an action from its value. Each function returns an index, and breaks ties at random."""
+"""Choosing an action from its value. A choice is an index, and ties are broken at random."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,13 @@ from random import Random
 TIE = 1e-9  # Relative. Equal values that were reached by different sums differ in their last digits.
 
 
+def least_tied(best: float) -> float:
+    """The least value that counts as equal to `best`."""
+    return best - TIE * abs(best)
+
+
 def greedy(values: Sequence[float], rng: Random) -> int:
-    best = max(values)
-    least = best - TIE * abs(best)
+    least = least_tied(max(values))
     return rng.choice([index for index, value in enumerate(values) if value >= least])
 
 

@@ -1,6 +1,5 @@
 """A backgammon network in the style of TD-Gammon: the raw board, one hidden layer, and the chance of winning."""
 
-import math
 from random import Random
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.kernels import kernel
+from relrl.base.logistic import probability
 from relrl.worlds.backgammon.board import BAR, CHECKERS, OFF, SIZE, START, THEIR_BAR, THEIR_OFF, roll, turn_round
 from relrl.worlds.backgammon.match import BackgammonMatch
 from relrl.worlds.backgammon.moves import Moves, legal_moves, make_move
@@ -68,7 +68,7 @@ def value(weights: Floats, position: Ints, room: Room) -> float:
         hidden[unit] /= 1 + abs(hidden[unit])
     for unit in range(len(hidden)):
         total += weights[OUTPUT, unit] * hidden[unit]
-    return 0.5 + 0.5 * math.tanh(total / 2)
+    return probability(total)
 
 
 @kernel

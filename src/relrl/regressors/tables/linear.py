@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from relrl.base.arrays import Floats, Ints, with_room
 from relrl.base.kernels import kernel
+from relrl.base.logistic import probability
 from relrl.regressors.tables.experience import ON_POLICY, Trajectory
 from relrl.regressors.tables.layout import Group, Layout, Relation, group_of
 from relrl.regressors.tables.scoring import Scorer, active_cells
@@ -77,23 +78,18 @@ def _total(weights: Floats, cells: Ints) -> float:
 
 
 @kernel
-def _sigmoid(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
-@kernel
 def _td_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, trace: float, room: Ints) -> None:
     """From the last after-state to the first, towards lambda-returns. A cell's state is its sum of squared errors."""
     target = episode.last_target
     for step in range(len(episode.players) - 1, -1, -1):
         active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
         target *= episode.discount
-        error = target - _sigmoid(_total(scorer.weights, active))
+        error = target - probability(_total(scorer.weights, active))
         change = rate * error / math.sqrt(max(len(active), 1))
         for cell in active:
             cells[cell, STATE] += error * error
             scorer.weights[cell] += cells[cell, PACE] * change / math.sqrt(cells[cell, STATE] + 1)
-        target = trace * target + (1 - trace) * _sigmoid(_total(scorer.weights, active))
+        target = trace * target + (1 - trace) * probability(_total(scorer.weights, active))
         if episode.passed_over[step] != ON_POLICY:  # What came of exploring says nothing about the move before.
             target = episode.passed_over[step]
         if step and episode.players[step - 1] != episode.players[step]:

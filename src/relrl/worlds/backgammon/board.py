@@ -12,7 +12,6 @@ from relrl.base.kernels import kernel
 
 THEIR_BAR, BAR, OFF, THEIR_OFF, SIZE = 0, 25, 26, 27, 28
 CHECKERS = 15
-POINTS = (1 << BAR) - 2
 HOME = 0b1111110
 START = np.array([0, -2, 0, 0, 0, 0, 5, 0, 3, 0, 0, 0, -5, 5, 0, 0, 0, -3, 0, -5, 0, 0, 0, 0, 2, 0, 0, 0], np.int8)
 

@@ -53,8 +53,6 @@ class Side(NamedTuple):
 
     occupied: int
     made: int
-    blocked: int
-    """The other side's made points."""
     pips: int
     back: int
     """Checkers in the other's home or on the bar."""
@@ -88,15 +86,14 @@ class FullView(CodedView):
 
 @kernel
 def _survey(position: Ints) -> Side:
-    occupied = made = blocked = pips = back = 0
+    occupied = made = pips = back = 0
     for point in range(1, BAR + 1):
         checkers = max(position[point], 0)
         occupied |= (checkers > 0) << point
         made |= (checkers > 1 and point < BAR) << point
-        blocked |= (position[point] < -1) << point
         pips += checkers * point
         back += checkers * (point > 18)
-    return Side(occupied, made, blocked, pips, back)
+    return Side(occupied, made, pips, back)
 
 
 @kernel
@@ -116,7 +113,7 @@ def _steps(codes: Ints, end: int, ahead_by: int, size: float, most: int) -> int:
 
 @kernel
 def _effective_pips(position: Ints, side: Side) -> int:
-    """Pips, plus those that bearing off will waste: checkers deep at home, gaps, and quadrants still to cross."""
+    """Pips, plus those that bearing off will waste: checkers deep at home, and gaps."""
     wasted = 2 * max(position[1] - 1, 0) + max(position[2] - 1, 0) + max(position[3] - 3, 0)
     for point in range(4, 7):
         wasted += position[point] <= 0 and side.occupied >> point > 0

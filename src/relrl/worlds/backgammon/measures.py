@@ -18,9 +18,9 @@ def _reach(theirs: int, on_bar: int, free: int, high: int, low: int) -> int:
             reach |= front
         return reach
     by_high, by_low = ((1 if on_bar else theirs) << high) & free, ((1 if on_bar else theirs) << low) & free
-    if on_bar > 1:
-        return by_high | by_low
     reach = by_high | by_low
+    if on_bar > 1:
+        return reach
     if by_high:
         reach |= (theirs | by_high) << low & free
     if by_low:

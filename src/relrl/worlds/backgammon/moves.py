@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl.base.arrays import Ints
-from relrl.base.bits import highest_bit, lowest_bit
+from relrl.base.bits import count_bits, highest_bit, lowest_bit
 from relrl.base.kernels import kernel
 from relrl.worlds.backgammon.board import BAR, HOME, OFF, SIZE, THEIR_BAR
 
@@ -68,9 +68,7 @@ def _doubles(position: Ints, own: int, free: int, die: int, moves: Moves) -> int
         for move in range(count):
             last = moves.packed[move] >> 8 * step - 5 & 31 if step else BAR
             moves.changes[move] = sources = _sources(moves.hits[move], free, die) & (2 << last) - 1
-            while sources:
-                sources &= sources - 1
-                total += 1
+            total += count_bits(sources)
         if not total:
             break
         kept = 0

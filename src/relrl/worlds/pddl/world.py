@@ -89,27 +89,27 @@ class PddlEpisode:
     def __init__(self, world: ProblemWorld) -> None:
         self._world = world
         self.max_steps = world.max_steps
-        self._enter(world.simulator.initial)
+        self.status = self._enter(world.simulator.initial)
 
     def step(self, action: Atom) -> Outcome:
         world = self._world
         if self.status is not Status.RUNNING:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
-        self._enter(world.simulator.apply(self.situation.state, action))
+        self.status = self._enter(world.simulator.apply(self.situation.state, action))
         duration = (world.simulator.cost(action) or world.scale.free) / world.scale.unit
-        return Outcome(float(world.simulator.is_goal(self.situation.state)), self.status, duration)
+        return Outcome(float(self.status is Status.SUCCESS), self.status, duration)
 
     def fork(self) -> Episode:
         return copy.copy(self)
 
-    def _enter(self, state: State) -> None:
+    def _enter(self, state: State) -> Status:
         world = self._world
         solved = world.simulator.is_goal(state)
         actions = [] if solved else world.simulator.actions(state)
         self.situation = Situation(
             state, actions, world.goal, world.facts, partial(_look_ahead, world.simulator, state)
         )
-        self.status: Status = Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
+        return Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
 
 
 def _look_ahead(simulator: Simulator, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
