@@ -17,7 +17,7 @@ def atoms_over(terms, arities):
 
 
 def toggled(store, symbols, atoms):
-    store = reserve(store, len(atoms))
+    reserve(store, len(atoms))
     toggle_rows(store, symbols.rows(atoms))
     return store
 

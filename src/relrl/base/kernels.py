@@ -24,12 +24,22 @@ def kernel(function: Function) -> Function:
     A kernel cannot allocate or return arrays: its caller passes the room it needs. In return it runs without
     reference counting, which otherwise dominates small functions that take named tuples of arrays.
     """
+    return _compile(function, forceinline=True)
+
+
+def routine(function: Function) -> Function:
+    """A kernel that is too large to be copied into each of its callers. Other threads run while it does."""
+    return _compile(function, nogil=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    options |= {"_nrt": False, "no_cfunc_wrapper": True}
     # numba's cache misses a change in a callee from another file, so the digest goes into the cache's name.
     function.__qualname__ += f"_{_digest(function):08x}"
     try:
-        return cast(Function, numba.njit(function, cache=True, _nrt=False, forceinline=True))
+        return cast(Function, numba.njit(function, cache=True, **options))
     except RuntimeError:  # No cache folder is writable.
-        return cast(Function, numba.njit(function, _nrt=False, forceinline=True))
+        return cast(Function, numba.njit(function, **options))
 
 
 def _digest(function: Any) -> int:

@@ -1,11 +1,13 @@
 """Conjunctions of literals, and the tables that they compile to."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from relrl.base.arrays import Ints
+from relrl.base.bundles import Bundle
 from relrl.logic.atoms import Atom
 from relrl.logic.symbols import Symbols
 
@@ -23,7 +25,8 @@ class Literal(NamedTuple):
         return Literal((self.atom[0], *(binding.get(term, term) for term in self.atom[1:])), self.positive)
 
 
-class Conjunctions(NamedTuple):
+@dataclass(eq=False)
+class Conjunctions(Bundle):
     """Several lists of literals. A term is an object's number, or `-1 - i` for the i-th variable."""
 
     literals: Ints  # [literal, SIGN, PREDICATE, ARITY, or TERMS + position]

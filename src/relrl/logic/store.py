@@ -8,27 +8,29 @@ and column i those that also share its i-th object.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from relrl.base.arrays import Flags, Ints, with_room
+from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel
 
 NEXT, PREVIOUS = 0, 1
 HEAD, LENGTH = 0, 1
 ARITY, FIRST_LIST = 0, 1
-ATOMS, OBJECTS = 0, 1
 
 
-class Store(NamedTuple):
+@dataclass(eq=False)
+class Store(Bundle):
     rows: Ints  # [atom, column]
     true: Flags  # [atom]
     links: Ints  # [atom, column, NEXT or PREVIOUS]
     lists: Ints  # [list, HEAD or LENGTH]
     predicates: Ints  # [predicate, ARITY or FIRST_LIST]
     slots: Ints  # An open-addressing table of atoms, a power of two long and at most half full.
-    counts: Ints  # [ATOMS or OBJECTS]
+    atoms: int
+    objects: int
 
 
 def new_store(arities: Sequence[int], objects: int) -> Store:
@@ -41,24 +43,19 @@ def new_store(arities: Sequence[int], objects: int) -> Store:
         lists=np.zeros((first_lists[-1], 2), np.int32),
         predicates=np.column_stack([np.array(arities, np.int64), first_lists[:-1]]),
         slots=np.zeros(2, np.int32),
-        counts=np.array([0, objects], np.int64),
+        atoms=0,
+        objects=objects,
     )
 
 
-def reserve(store: Store, atoms: int) -> Store:
-    """`store`, or a larger copy, with room for `atoms` new atoms. Kernels cannot grow it themselves."""
-    needed = int(store.counts[ATOMS]) + 1 + atoms
-    if needed <= len(store.rows):
-        return store
-    rows = with_room(store.rows, needed)
-    larger = store._replace(
-        rows=rows,
-        true=with_room(store.true, needed),
-        links=with_room(store.links, needed),
-        slots=np.zeros(2 << len(rows).bit_length(), np.int32),
-    )
-    _fill_slots(larger)
-    return larger
+def reserve(store: Store, atoms: int) -> None:
+    """Make room for `atoms` new atoms. Kernels cannot grow the store themselves."""
+    needed = store.atoms + 1 + atoms
+    if needed > len(store.rows):
+        store.rows, store.true = with_room(store.rows, needed), with_room(store.true, needed)
+        store.links = with_room(store.links, needed)
+        store.slots = np.zeros(2 << len(store.rows).bit_length(), np.int32)
+        _fill_slots(store)
 
 
 @kernel
@@ -83,13 +80,21 @@ def _slot(store: Store, row: Ints) -> int:
 
 @kernel
 def _fill_slots(store: Store) -> None:
-    for atom in range(1, store.counts[ATOMS] + 1):
+    for atom in range(1, store.atoms + 1):
         store.slots[_slot(store, store.rows[atom])] = atom
 
 
 @kernel
 def holds(store: Store, row: Ints) -> bool:
-    return bool(store.true[store.slots[_slot(store, row)]])
+    if store.predicates[row[0], ARITY] == 1:  # Quicker than hashing.
+        return bool(store.lists[list_of(store, row[0], 1, row[1]), LENGTH])
+    return bool(store.true[find(store, row)])
+
+
+@kernel
+def find(store: Store, row: Ints) -> int:
+    """The number of the atom `row`, or 0 if it has none."""
+    return int(store.slots[_slot(store, row)])
 
 
 @kernel
@@ -97,8 +102,8 @@ def intern(store: Store, row: Ints) -> int:
     """The number of the atom `row`. A new atom is false."""
     slot = _slot(store, row)
     if not store.slots[slot]:
-        store.counts[ATOMS] += 1
-        store.slots[slot] = store.counts[ATOMS]
+        store.atoms += 1
+        store.slots[slot] = store.atoms
         for column in range(1 + store.predicates[row[0], ARITY]):
             store.rows[store.slots[slot], column] = row[column]
     return int(store.slots[slot])
@@ -107,7 +112,7 @@ def intern(store: Store, row: Ints) -> int:
 @kernel
 def list_of(store: Store, predicate: int, column: int, obj: int) -> int:
     """The list of the predicate's true atoms with `obj` in `column`; for column 0, of all of them."""
-    offset = 1 + (column - 1) * store.counts[OBJECTS] + obj if column else 0
+    offset = 1 + (column - 1) * store.objects + obj if column else 0
     return int(store.predicates[predicate, FIRST_LIST] + offset)
 
 

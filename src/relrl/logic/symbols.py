@@ -1,7 +1,7 @@
 """Translating between named atoms and the rows that kernels work on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import overload
 
@@ -14,7 +14,7 @@ from relrl.logic.atoms import Atom
 class Symbols:
     """Numbers for predicates (or actions) and objects, in the order of their names: rows sort as atoms do."""
 
-    def __init__(self, arities: dict[str, int], objects: Iterable[str]) -> None:
+    def __init__(self, arities: Mapping[str, int], objects: Iterable[str]) -> None:
         self.names = sorted(arities)
         self.arities = [arities[name] for name in self.names]
         self.objects = sorted(objects)

@@ -8,13 +8,14 @@ from relrl.base.errors import IllegalActionError, LimitError, counted, quote, su
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, State
 from relrl.logic.matcher import Matcher
+from relrl.logic.operators import NOT_APPLICABLE, apply_action, compile_operators
 from relrl.logic.queries import Literal
 from relrl.logic.store import new_store, reserve, toggle_rows
 from relrl.logic.symbols import AtomList, Symbols
-from relrl.worlds.pddl import tables
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.syntax import Problem, format_pddl, format_type
+from relrl.worlds.pddl.tasks import task_of
 
 MAX_ACTIONS = 5_000_000
 
@@ -28,9 +29,8 @@ class Simulator:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        schemas = problem.domain.schemas
-        effects = [schema.effect for schema in schemas.values()]
-        self._fluents = {atom[0] for effect in effects for atom in effect.adds + effect.deletes}
+        task = task_of(problem)
+        self._fluents = task.fluents
         self.initial: State = frozenset(atom for atom in problem.init if atom[0] in self._fluents)
         self.facts: State = problem.init - self.initial
 
@@ -41,16 +41,17 @@ class Simulator:
             self.holds(self.initial, literal) for literal in problem.goal if literal.atom[0] not in self._fluents
         )
 
-        self._predicates = tables.predicate_symbols(problem)
-        self._actions = Symbols({name: len(schema.parameters) for name, schema in schemas.items()}, problem.objects)
-        self._schemas = tables.compile_schemas([schemas[name] for name in self._actions.names], self._predicates)
+        self._predicates = Symbols(task.arities, task.objects)
+        self._actions = Symbols({each.name: len(each.variables) for each in task.operators}, task.objects)
+        self._schemas = compile_operators(task.operators, self._predicates)
         self._matcher = Matcher(self._schemas.preconditions, self._actions.width - 1)
         self._row = np.zeros(self._predicates.width + 2, np.int32)
-        self._delta = np.zeros(max((len(e.adds + e.deletes) for e in effects), default=0), np.int32)
+        self._delta = np.zeros(max((len(e.adds + e.deletes) for e in task.operators), default=0), np.int32)
         self._atoms: dict[int, Atom] = {}
 
-        rows = self._predicates.rows([*problem.init, *tables.guard_facts(problem)])
-        self._store = reserve(new_store(self._predicates.arities, len(problem.objects)), len(rows))
+        rows = self._predicates.rows(task.init)
+        self._store = new_store(self._predicates.arities, len(task.objects))
+        reserve(self._store, len(rows))
         toggle_rows(self._store, rows)
         self._loaded = self.initial
 
@@ -67,11 +68,11 @@ class Simulator:
     def apply(self, state: State, action: Atom) -> State:
         """The state after `action`. An atom that it both deletes and adds stays true."""
         self._load(state)
-        changes = tables.NOT_APPLICABLE
+        changes = NOT_APPLICABLE
         if (row := self._actions.row(action)) is not None:
-            self._store = reserve(self._store, len(self._delta))
-            changes = tables.apply_action(self._store, self._schemas, row, self._row, self._delta)
-        if changes == tables.NOT_APPLICABLE:
+            reserve(self._store, len(self._delta))
+            changes = apply_action(self._store, self._schemas, row, self._row, self._delta, 0)
+        if changes == NOT_APPLICABLE:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: {self._obstacle(state, action)}")
         self._loaded = frozenset(map(self._atom, self._delta[:changes].tolist())) ^ self._loaded
         return self._loaded
@@ -107,7 +108,7 @@ class Simulator:
         for atom in changed:
             if atom[0] not in self._fluents or self._predicates.row(atom) is None:
                 raise ValueError(f"{atom!r} is not an atom that can change in the problem {self.problem.name}.")
-        self._store = reserve(self._store, len(changed))
+        reserve(self._store, len(changed))
         toggle_rows(self._store, self._predicates.rows(changed))
         self._loaded = state
 

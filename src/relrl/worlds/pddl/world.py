@@ -6,6 +6,7 @@ the best policy finds the cheapest plan, and a dead end or an endless loop is wo
 
 import copy
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 from statistics import median_high
@@ -14,13 +15,14 @@ from typing import NamedTuple
 from relrl.base.errors import IllegalActionError, PddlError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, Situation, State
+from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.folders import problem_files
 from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
-from relrl.worlds.pddl.tables import type_atom
+from relrl.worlds.pddl.tasks import task_of, type_atom
 from relrl.worlds.protocol import Episode, Outcome, Status, World
 
 FREE_SHARE = 0.1
@@ -80,6 +82,18 @@ class ProblemWorld:
         types = [type_atom(frozenset({kind}), name) for name, kinds in problem.objects.items() for kind in kinds]
         costs = [(f"{term[0]}={value:.12g}", *term[1:]) for term, value in problem.values.items()]
         return self.simulator.facts.union(types, costs)
+
+    @cached_property
+    def task(self) -> Task:
+        """Each constant is marked by a predicate of its own, so that rules can name it."""
+        task, marks = task_of(self.problem), [(f"is:{name}", name) for name in self.constants]
+        return replace(
+            task,
+            arities={**task.arities, **{predicate: 1 for predicate, _ in marks}},
+            init=[*task.init, *marks],
+            unit_cost=self.scale.unit,
+            free_cost=self.scale.free,
+        )
 
     def begin(self, rng: Random) -> Episode:
         return PddlEpisode(self)

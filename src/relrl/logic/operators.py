@@ -1,0 +1,95 @@
+"""Deterministic actions as schemas, the tables that they compile to, and the kernel that applies one."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from relrl.base.arrays import Ints
+from relrl.base.bundles import Bundle
+from relrl.base.kernels import kernel
+from relrl.logic.atoms import Atom
+from relrl.logic.matcher import satisfied, substitute
+from relrl.logic.queries import SIGN, Conjunctions, Literal, compile_conjunctions
+from relrl.logic.store import Store, intern, toggle
+from relrl.logic.symbols import Symbols
+
+NOT_APPLICABLE = -1
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    variables: tuple[str, ...]
+    precondition: tuple[Literal, ...]
+    """Each variable is in a positive literal with one term, such as that of its type."""
+    adds: tuple[Atom, ...]
+    deletes: tuple[Atom, ...]
+    cost: float = 1.0
+    cost_terms: tuple[Atom, ...] = ()
+    """Atoms of the precondition whose values are added to `cost`."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A problem whose dynamics can be read."""
+
+    operators: Sequence[Operator]
+    """In the order of their names."""
+    arities: Mapping[str, int]
+    objects: Collection[str]
+    init: Collection[Atom]
+    goal: Sequence[Literal]
+    values: Mapping[Atom, float]
+    unit_cost: float = 1.0
+    """The cost of a typical action."""
+    free_cost: float = 1.0
+    """What a learner charges for an action that costs nothing, so that it is not taken in vain."""
+
+    @property
+    def fluents(self) -> set[str]:
+        """The predicates that actions change."""
+        return {atom[0] for operator in self.operators for atom in operator.adds + operator.deletes}
+
+
+@dataclass(eq=False)
+class Schemas(Bundle):
+    """One conjunction for each operator in both tables. An effect's deletes come before its adds."""
+
+    preconditions: Conjunctions
+    effects: Conjunctions
+
+
+def compile_operators(operators: Sequence[Operator], symbols: Symbols) -> Schemas:
+    preconditions = [(operator.variables, operator.precondition) for operator in operators]
+    effects = [
+        (operator.variables, [*(Literal(atom, False) for atom in operator.deletes), *map(Literal, operator.adds)])
+        for operator in operators
+    ]
+    return Schemas(compile_conjunctions(preconditions, symbols), compile_conjunctions(effects, symbols))
+
+
+@kernel
+def apply_action(store: Store, schemas: Schemas, action: Ints, row: Ints, delta: Ints, changes: int) -> int:
+    """Apply `action` in place. The first `changes` atoms of `delta` have changed so far; returns their new number."""
+    schema, binding = action[0], action[1:]
+    preconditions, effects = schemas.preconditions, schemas.effects
+    for literal in range(preconditions.starts[schema], preconditions.starts[schema + 1]):
+        if not satisfied(store, preconditions.literals, literal, binding, row):
+            return NOT_APPLICABLE
+    for literal in range(effects.starts[schema], effects.starts[schema + 1]):
+        substitute(effects.literals, literal, binding, row)
+        atom = intern(store, row)
+        if store.true[atom] != effects.literals[literal, SIGN]:
+            toggle(store, atom)
+            changes = _record(delta, changes, atom)
+    return changes
+
+
+@kernel
+def _record(delta: Ints, changes: int, atom: int) -> int:
+    """Add `atom` to the delta, or take it out if it has changed back."""
+    for index in range(changes):
+        if delta[index] == atom:
+            delta[index] = delta[changes - 1]
+            return changes - 1
+    delta[changes] = atom
+    return changes + 1
