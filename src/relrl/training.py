@@ -13,14 +13,13 @@ from relrl.base.errors import counted
 from relrl.base.files import PathLike, check_output
 from relrl.base.options import require_range
 from relrl.base.signals import deferring_signals
-from relrl.learners.catalog import choose_recipe
+from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.model import Model, Run
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
 
-DEFAULT_EPISODES = 1000
 DEFAULT_SECONDS = 60.0
 
 _log = logging.getLogger("relrl")
@@ -50,19 +49,22 @@ def train(
 ) -> Model:
     """Learn from reward until `episodes` or `seconds` are used up; with neither, 1000 episodes or 60 seconds.
 
+    `policy-gradient` has no default number of episodes, and stops early when it has finished.
+
     `learner` and `regressor` are names with options, as in `rib-q:discount=0.9`. `start_from` is a model to
     carry on from, with its learner, options and seed unless others are given. A game is learned by self-play, or
     `against` an opponent. The model is saved to `output`, also when training is interrupted. `progress`
-    is called after each episode.
+    is called after each episode, or each round of them.
     """
-    most_episodes, most_seconds = budget(episodes, seconds)
+    recipe = choose_recipe(world, learner, regressor, start_from.recipe if start_from else None)
+    most_episodes, most_seconds = budget(recipe, episodes, seconds)
     if output is not None:
         check_output(output)
     started = now()
-    start = _starting_model(world, learner, regressor, seed, start_from)
+    start = _starting_model(world, recipe, seed, start_from)
     opponent = None if against is None else player_for(require_game(world), against)
     live = start.learned.regressor(world)
-    agent = start.recipe.build(world, live, start.td, start.seed, start.episodes, opponent)
+    agent = start.recipe.build(world, live, start.learning, start.seed, start.episodes, opponent)
 
     def run() -> Run:
         return Run(
@@ -77,8 +79,7 @@ def train(
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:
-                while agent.episodes - start.episodes < most_episodes:
-                    agent.run_episode(world)
+                for _ in agent.learn(world, most_episodes):
                     if progress:
                         progress(run())
         except KeyboardInterrupt:
@@ -102,9 +103,8 @@ def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool)
     if in_vain and not run.steps:
         _log.warning("Training never saw a reward: it took no step. Time ran out, or each episode was over at once.")
     elif in_vain and not run.rewards:
-        signal_of = "success" if model.recipe.regressor == "tables" else "reward"
         _log.warning(
-            f"Training never saw a {signal_of} in {counted(run.steps, 'step')}, so it learned nothing. "
+            f"Training never saw a {model.recipe.family.learns_from} in {counted(run.steps, 'step')}, so it learned nothing. "
             "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
         )
     elif in_vain:
@@ -118,31 +118,30 @@ def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool)
     return replace(model, run=run._replace(saved=True))
 
 
-def budget(episodes: int | None, seconds: float | None) -> tuple[float, float]:
+def budget(recipe: Recipe, episodes: int | None, seconds: float | None) -> tuple[float, float]:
     """The most episodes and seconds that training may take."""
     require_range("episodes", episodes, 0)
     require_range("seconds", seconds, 0)
     if episodes is None and seconds is None:
-        return DEFAULT_EPISODES, DEFAULT_SECONDS
+        return recipe.family.default_episodes, DEFAULT_SECONDS
     return math.inf if episodes is None else episodes, math.inf if seconds is None else seconds
 
 
-def _starting_model(
-    world: World, learner: str | None, regressor: str | None, seed: int | None, earlier: Model | None
-) -> Model:
+def _starting_model(world: World, recipe: Recipe, seed: int | None, earlier: Model | None) -> Model:
     """The model before this run's first episode."""
-    recipe = choose_recipe(world, learner, regressor, earlier.recipe if earlier else None)
     check_users_world(world)
     vocabulary = vocabulary_of(world)
     if earlier is None:
         return Model(recipe, *recipe.settle(world), name_of(world), vocabulary, seed or 0, episodes=0, steps=0)
     earlier.require_fit(world)
-    td, learned = recipe.settle(world, earlier.learned, earlier.world)
+    learning, learned = recipe.settle(world, earlier.learned, earlier.world)
     if "discount" not in recipe.options:
-        td = replace(td, discount=earlier.td.discount)  # The stored values mean nothing under another.
+        learning = replace(
+            learning, discount=earlier.learning.discount
+        )  # The stored values mean nothing under another.
     known = earlier.vocabulary
     vocabulary = Vocabulary(
         known.predicates | vocabulary.predicates, known.actions | vocabulary.actions, vocabulary.complete
     )
     seed = earlier.seed if seed is None else seed
-    return Model(recipe, td, learned, name_of(world), vocabulary, seed, earlier.episodes, earlier.steps)
+    return Model(recipe, learning, learned, name_of(world), vocabulary, seed, earlier.episodes, earlier.steps)

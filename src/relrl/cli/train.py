@@ -19,11 +19,11 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; with options, q:decay=0.9.",
+            help="policy-gradient, backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; with options, q:decay=0.9.",
         ),
     ] = None,
     regressor: Annotated[
-        str | None, typer.Option(metavar="NAME", help="rib or tables; with options, rib:capacity=500.")
+        str | None, typer.Option(metavar="NAME", help="rib, rules or tables; with options, rib:capacity=500.")
     ] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many episodes.")] = None,
     seconds: Annotated[
@@ -36,25 +36,25 @@ def train(
 ) -> None:
     """Learn a model from reward.
 
-    With neither --episodes nor --seconds, training stops after 1000 episodes or 60 seconds. Ctrl-C stops it
-    early and saves what was learned.
+    With neither --episodes nor --seconds, training stops after 60 seconds, or sooner: policy-gradient when it has
+    finished, and the others after 1000 episodes. Ctrl-C stops it early and saves what was learned.
     """
     from relrl.learners.catalog import choose_recipe
     from relrl.models.model import Run
     from relrl.training import budget
     from relrl.worlds.protocol import HasProblems
 
-    most_episodes, most_seconds = budget(episodes, seconds)
     started, status = now(), 0
     with progress_bar("Training") as show:
         earlier = relrl.load(start_from) if start_from else None
         made = relrl.make(world, *problems or ())
         recipe = choose_recipe(made, learner, regressor, earlier.recipe if earlier else None)
+        most_episodes, most_seconds = budget(recipe, episodes, seconds)
         check_output(output, input_files(world, list(made.problems) if isinstance(made, HasProblems) else []))
         if learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
-        self_play = isinstance(made, relrl.Game) and against is None and recipe.regressor == "tables"
+        self_play = isinstance(made, relrl.Game) and against is None and recipe.family.plays_itself
 
         if self_play and earlier:
             note("Carrying on by self-play. For an opponent, give --against.")

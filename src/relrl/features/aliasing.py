@@ -1,15 +1,16 @@
 """Finding out whether a world's atoms tell the whole story, or its rules also go by the names of objects."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from relrl.base.seeds import stream
-from relrl.logic.atoms import Atom, Situation
-from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World, constants_of
+from relrl.logic.atoms import Atom, Situation, format_atom, format_atoms
+from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World, constants_of, is_built_in, name_of
 from relrl.worlds.walks import random_walks
 
 SAMPLES = (100, 400, 1600)
@@ -105,3 +106,23 @@ def find_unrelated_value(world: World) -> tuple[Atom, Atom] | None:
 
 def _objects(atoms: Iterable[Atom]) -> set[str]:
     return {obj for atom in atoms for obj in atom[1:]}
+
+
+def goes_by_names(world: World, distance: Callable[[], Distance]) -> bool:
+    """If so, it warns with the evidence."""
+    if is_built_in(world):
+        return False
+    if replaced := find_unrelated_value(world):
+        evidence = f"a step turns {format_atom(replaced[0])} into {format_atom(replaced[1])}, yet no atom relates them"
+    elif aliased := find_aliased(world, distance()):
+        first, second = (
+            f"{format_atom(pair.action)} in {{{format_atoms(pair.episode.situation.state):.200}}}" for pair in aliased
+        )
+        evidence = f"{first} and {second} differ only in names, yet lead to different results"
+    else:
+        return False
+    logging.getLogger("relrl").warning(
+        f"{name_of(world)}: {evidence}. Objects are therefore told apart by name, and the model will not carry over "
+        "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`."
+    )
+    return True

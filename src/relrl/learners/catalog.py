@@ -3,45 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.options import Options, configure, parse_spec
-from relrl.learners.episodic import EpisodeLearner
+from relrl.learners.families import AfterStates, Family, Gradient
+from relrl.learners.protocol import Learner
 from relrl.learners.rules import RULES
-from relrl.learners.self_play import GameLearner
-from relrl.learners.td import TdLearner, TdSettings
 from relrl.regressors.catalog import REGRESSORS
 from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasPublishedSettings, World
-
-AFTER_STATES = "after-states"
-
-
-class Learner(Protocol):
-    episodes: int
-    steps: int
-    successes: int
-    rewards: int
-
-    def run_episode(self, world: Any) -> None: ...
+from relrl.worlds.protocol import HasPublishedSettings, World, tasks_of
 
 
 class System(NamedTuple):
-    rule: str
+    family: Family
     regressor: str
     options: Mapping[str, object] = MappingProxyType({})
 
 
-LEARNERS = {rule: System(rule, "rib") for rule in RULES} | {
-    "rib-s": System("sarsa", "rib"),
-    "rib-q": System("q", "rib"),
-    "rib-rl": System("backward", "rib"),
-    "svrrl": System(AFTER_STATES, "tables", {"fit": "bayes"}),
-    "svrrl-td": System(AFTER_STATES, "tables", {"fit": "td"}),
+LEARNERS = {rule: System(Family(rule), "rib") for rule in RULES} | {
+    "policy-gradient": System(Gradient(), "rules"),
+    "rib-s": System(Family("sarsa"), "rib"),
+    "rib-q": System(Family("q"), "rib"),
+    "rib-rl": System(Family("backward"), "rib"),
+    "svrrl": System(AfterStates(), "tables", {"fit": "bayes"}),
+    "svrrl-td": System(AfterStates(), "tables", {"fit": "td"}),
 }
-_TD_OPTIONS = frozenset(field.name for field in fields(TdSettings))
+_LEARNER_FOR = {"rules": "policy-gradient", "tables": "svrrl-td"}
 _EXPLORATION_OF = dict.fromkeys(("epsilon", "min_epsilon"), "epsilon") | dict.fromkeys(
     ("temperature", "min_temperature"), "boltzmann"
 )
@@ -64,52 +53,50 @@ class Recipe:
             raise OptionError(
                 f"{self.learner} cannot use the regressor {self.regressor}. These can: {', '.join(fitting)}."
             )
-        options = _TD_OPTIONS | REGRESSORS[self.regressor]().settings.keys()
+        options = _options_of(self.family) | REGRESSORS[self.regressor]().settings.keys()
         for key in sorted(self.options.keys() - options):
             raise OptionError(f"{self.learner} has no option {quote(key)}.{suggest(key, options, listed=30)}")
 
+    @property
+    def family(self) -> Family:
+        return LEARNERS[self.learner].family
+
     def settle(
         self, world: World, learned: Learned[Any] | None = None, earlier: str | None = None
-    ) -> tuple[TdSettings, Learned[Any]]:
+    ) -> tuple[Any, Learned[Any]]:
         """The learner's settings for `world`, and `learned` (or an empty regressor) with the regressor's.
 
         `earlier` names the world that `learned` comes from.
         """
-        system = LEARNERS[self.learner]
         published = world.published_settings(self.learner, earlier) if isinstance(world, HasPublishedSettings) else {}
-        td, regressor = _split({**system.options, **self.options})
-        published_td, published_regressor = _split(published)
-        defaults = _after_state_defaults(world, td) if system.rule == AFTER_STATES else {}
+        own, regressor = self._split({**LEARNERS[self.learner].options, **self.options})
+        published_own, published_regressor = self._split(published)
         start = REGRESSORS[self.regressor]() if learned is None else learned
-        settings = configure(TdSettings, defaults | published_td | td, self.learner)
-        return settings, start.adapted(world, regressor, published_regressor)
+        settings = {**self.family.defaults(world, own), **published_own, **own}
+        return configure(self.family.settings, settings, self.learner), start.adapted(
+            world, regressor, published_regressor
+        )
 
     def build(
-        self,
-        world: World,
-        regressor: Any,
-        settings: TdSettings,
-        seed: int,
-        episodes: int = 0,
-        against: Player | None = None,
+        self, world: World, regressor: Any, settings: Any, seed: int, episodes: int = 0, against: Player | None = None
     ) -> Learner:
-        rule = LEARNERS[self.learner].rule
-        if rule == AFTER_STATES and isinstance(world, Game):
-            return GameLearner(regressor, settings, against, seed, episodes)
-        if against is not None:
-            raise OptionError("training against an opponent needs a game, and the learner svrrl or svrrl-td.")
-        if rule == AFTER_STATES:
-            return EpisodeLearner(regressor, settings, seed, episodes)
-        return TdLearner(rule, regressor, settings, seed, episodes)
+        if against is None:
+            return self.family.learner(world, regressor, settings, seed, episodes)
+        return self.family.learner_against(against, regressor, settings, seed, episodes)
+
+    def _split(self, options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The learner's options, and the regressor's."""
+        own = {key: value for key, value in options.items() if key in _options_of(self.family)}
+        return own, {key: value for key, value in options.items() if key not in own}
 
 
 def choose_recipe(world: World, learner: str | None, regressor: str | None, earlier: Recipe | None = None) -> Recipe:
     """The recipe for `name:key=value` specifications. What they leave open comes from `earlier`, or suits `world`."""
     regressor_name, regressor_options = parse_spec(regressor or "")
-    for_games = regressor_name == "tables" if regressor else isinstance(world, Game)
-    name, options = parse_spec(learner or (earlier.learner if earlier else "svrrl-td" if for_games else "backward"))
+    suited = regressor_name or ("tables" if isinstance(world, Game) else "rules" if tasks_of(world) else "rib")
+    name, options = parse_spec(learner or (earlier.learner if earlier else _LEARNER_FOR.get(suited, "backward")))
     options |= regressor_options
-    for key in sorted(options.keys() & _EXPLORATION_OF):
+    for key in sorted(options.keys() & _EXPLORATION_OF.keys() & _options_of(_system(name).family)):
         options.setdefault("exploration", _EXPLORATION_OF[key])
     regressor_name = regressor_name or _system(name).regressor
     if earlier and earlier.regressor != regressor_name:
@@ -123,18 +110,5 @@ def _system(learner: str) -> System:
     return LEARNERS[learner]
 
 
-def _after_state_defaults(world: World, given: Options) -> dict[str, Any]:
-    """Where chance varies the positions, greedy play explores enough."""
-    if not isinstance(world, Game):
-        return {"min_epsilon": 0.1}
-    if given.get("discount", 1) != 1 or given.get("max_steps"):
-        raise OptionError("a game is played to its end and not discounted: leave out discount and max_steps.")
-    if world.has_chance and "exploration" not in given:
-        return {"discount": 1.0, "epsilon": 0.0, "min_epsilon": 0.0}
-    return {"discount": 1.0, "min_epsilon": 0.1}
-
-
-def _split(options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The learner's options, and the regressor's."""
-    td = {key: value for key, value in options.items() if key in _TD_OPTIONS}
-    return td, {key: value for key, value in options.items() if key not in td}
+def _options_of(family: Family) -> set[str]:
+    return {field.name for field in fields(family.settings)}

@@ -10,6 +10,7 @@ from relrl.base.clock import checkpoint
 from relrl.base.logistic import probability
 from relrl.base.seeds import stream
 from relrl.learners.after_states import Record, passed_over
+from relrl.learners.protocol import ByEpisode
 from relrl.learners.td import TdSettings
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.regressors.tables.experience import ON_POLICY
@@ -86,13 +87,12 @@ def _tagged(state: State, goal: State) -> list[Atom]:
     return [*(state - goal), *((f"{'achieved' if atom in state else 'open'} {atom[0]}", *atom[1:]) for atom in goal)]
 
 
-class EpisodeLearner:
+class EpisodeLearner(ByEpisode):
     """Rewards are ignored. If the steps run out, TD bootstraps, and the other fits count a failure."""
 
     def __init__(self, value: RelationalValue, settings: TdSettings, seed: int, episodes: int) -> None:
         self._value, self._actions, self._settings, self._seed = value, ActionValues(value), settings, seed
-        self.episodes = episodes
-        self.steps = self.successes = self.rewards = 0
+        super().__init__(episodes)
 
     def run_episode(self, world: World) -> None:
         checkpoint()

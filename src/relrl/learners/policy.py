@@ -15,6 +15,11 @@ class Policy(Protocol):
     def choose(self, situation: Situation, rng: Random) -> Atom: ...
 
 
+class ValuedPolicy(Policy, Protocol):
+    def values(self, situation: Situation) -> Floats:
+        """A value for each of the situation's actions. Higher is better."""
+
+
 class GreedyPolicy:
     """Takes the action with the highest predicted value. Ties are broken at random."""
 

@@ -5,20 +5,20 @@ from typing import cast
 from relrl.base.clock import checkpoint
 from relrl.base.seeds import stream
 from relrl.learners.after_states import Record, passed_over
+from relrl.learners.protocol import ByEpisode
 from relrl.learners.td import TdSettings
 from relrl.regressors.tables.value import RelationalValue
 from relrl.worlds.games import DRAW, WIN, Game, Player, View, result_for
 
 
-class GameLearner:
+class GameLearner(ByEpisode):
     """Against an opponent it takes each side in turn, and learns from its own after-states only."""
 
     def __init__(
         self, value: RelationalValue, settings: TdSettings, opponent: Player | None, seed: int, episodes: int
     ) -> None:
         self._value, self._settings, self._opponent, self._seed = value, settings, opponent, seed
-        self.episodes = episodes
-        self.steps = self.successes = self.rewards = 0
+        super().__init__(episodes)
 
     def run_episode(self, game: Game) -> None:
         checkpoint()

@@ -7,13 +7,14 @@ from random import Random
 from typing import Literal
 
 from relrl.base.clock import checkpoint
-from relrl.base.errors import OptionError, WorldError, quote, suggest
+from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.learners.exploration import boltzmann, epsilon_greedy
+from relrl.learners.protocol import ByEpisode
 from relrl.learners.rules import RULES, Transition
 from relrl.regressors.protocol import Regressor
-from relrl.worlds.protocol import Episode, Status, World, is_reward, name_of
+from relrl.worlds.protocol import Episode, Status, World, require_reward
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class TdSettings:
         return partial(epsilon_greedy, epsilon=decayed(self.epsilon, self.min_epsilon))
 
 
-class TdLearner:
+class TdLearner(ByEpisode):
     """Teaches `regressor` by the rule `sarsa`, `q` or `backward`. `episodes` says where the schedule stands."""
 
     def __init__(
@@ -62,11 +63,7 @@ class TdLearner:
         self.regressor = regressor
         self.settings = settings or TdSettings()
         self.seed = seed
-        self.episodes = episodes
-        self.steps = 0
-        self.successes = 0
-        self.rewards = 0
-        """The number of steps whose reward was not 0."""
+        super().__init__(episodes)
 
     def run_episode(self, world: World) -> None:
         """Each episode has its own random streams, so training in parts gives the same as training at once."""
@@ -99,13 +96,12 @@ class _Play:
         checkpoint()
         learner, situation = self._learner, self.episode.situation
         reward, status, duration = self.episode.step(situation.actions[action])
-        if not is_reward(reward):
-            raise WorldError(f"{name_of(self._world)}: a reward must be a finite number, not {quote(reward)}.")
+        reward = require_reward(self._world, reward)
         self._steps_left -= 1
         learner.steps += 1
         learner.rewards += bool(reward)
         # The reward comes at the end of the step, and one of ordinary length gets it undiscounted.
         rate = learner.settings.discount
-        reward, discount = float(reward) * (rate ** (duration - 1) if rate else 1), rate**duration
+        reward, discount = reward * (rate ** (duration - 1) if rate else 1), rate**duration
         terminal = status is not Status.RUNNING
         return Transition(situation, action, reward, discount, terminal, self.episode.situation)

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from relrl.logic.operators import Task
 
 Atom: TypeAlias = tuple[str, ...]
 """A predicate and its objects, such as `("on", "a", "b")`. An action has the same form."""
@@ -23,6 +26,8 @@ class Situation:
     """Atoms that hold throughout the episode, kept apart so that they are stored once."""
     look_ahead: "Callable[[Atom, Random], tuple[State, bool | None]] | None" = None
     """Where the world can: a state that an action may lead to, and True or False if it ends in success or failure."""
+    task: "Callable[[], Task] | None" = None
+    """Where the world has them: the schemas and the problem that this situation belongs to."""
 
 
 def format_atom(atom: Atom) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from relrl.base.arrays import Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel
-from relrl.logic.atoms import Atom
+from relrl.logic.atoms import Atom, State
 from relrl.logic.matcher import satisfied, substitute
 from relrl.logic.queries import SIGN, Conjunctions, Literal, compile_conjunctions
 from relrl.logic.store import Store, intern, toggle
@@ -48,6 +48,15 @@ class Task:
     def fluents(self) -> set[str]:
         """The predicates that actions change."""
         return {atom[0] for operator in self.operators for atom in operator.adds + operator.deletes}
+
+    def successor(self, state: State, action: Atom) -> State:
+        """The state after an applicable action."""
+        operator = next(each for each in self.operators if each.name == action[0])
+        binding = dict(zip(operator.variables, action[1:], strict=True))
+        deletes, adds = (
+            {Literal(atom).ground(binding).atom for atom in part} for part in (operator.deletes, operator.adds)
+        )
+        return state - deletes | adds
 
 
 @dataclass(eq=False)

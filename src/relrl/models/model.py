@@ -4,19 +4,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from relrl.base.errors import ModelError, OptionError, counted
+from relrl.base.errors import ModelError, counted
 from relrl.base.files import PathLike
 from relrl.base.options import Options, configure, require_range
-from relrl.learners.after_states import ValuePlayer
 from relrl.learners.catalog import Recipe
-from relrl.learners.episodic import ActionValues
-from relrl.learners.policy import GreedyPolicy, PolicyPlayer
-from relrl.learners.td import TdSettings
+from relrl.learners.policy import ValuedPolicy
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.archive import read_archive, reporting_damage, write_archive
 from relrl.regressors.catalog import REGRESSORS
 from relrl.regressors.protocol import Learned
-from relrl.regressors.tables import Tables
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
@@ -41,7 +37,8 @@ class Run(NamedTuple):
 @dataclass(frozen=True)
 class Model:
     recipe: Recipe
-    td: TdSettings
+    learning: Any
+    """The learner's settings: a dataclass of its family's."""
     learned: Learned[Any]
     world: str
     vocabulary: Vocabulary = field(repr=False)
@@ -59,26 +56,18 @@ class Model:
     @property
     def settings(self) -> dict[str, Any]:
         """The value of every option of the learner and the regressor."""
-        return asdict(self.td) | dict(self.learned.settings)
+        return asdict(self.learning) | dict(self.learned.settings)
 
-    def policy(self, world: World) -> GreedyPolicy:
+    def policy(self, world: World) -> ValuedPolicy:
         """The policy for `world`, which may have any size."""
         self.require_fit(world)
-        if not isinstance(self.learned, Tables):
-            return GreedyPolicy(self.learned.regressor(world))
-        if isinstance(world, Game):
-            raise OptionError("this model plays matches, not episodes: use model.player(game).")
-        return GreedyPolicy(ActionValues(self.learned.regressor(world, learning=False)))
+        return self.recipe.family.policy(self.learned, world)
 
     def player(self, game: Game, plies: int = 1) -> Player:
         """The model as a player of `game`, who looks ahead one ply or two."""
         require_range("plies", plies, 1, 2)
-        if isinstance(self.learned, Tables):
-            self.require_fit(game)
-            return ValuePlayer(self.learned.regressor(game, learning=False), plies)
-        if plies > 1:
-            raise OptionError(f"two plies need a model of svrrl or svrrl-td, not of {self.recipe.learner}.")
-        return PolicyPlayer(self.policy(game))
+        self.require_fit(game)
+        return self.recipe.family.player(self.learned, game, plies)
 
     def require_fit(self, world: World) -> None:
         if mismatch := self.vocabulary.mismatch(vocabulary_of(world)):
@@ -91,7 +80,7 @@ class Model:
         return "\n".join([
             f"{counted(self.size, self.learned.unit)}, learned by {self.recipe.learner} on {self.world} "
             f"in {counted(self.episodes, 'episode')} with seed {self.seed}.",
-            f"learner:   {_format_options(asdict(self.td))}",
+            f"learner:   {_format_options(asdict(self.learning))}",
             f"regressor: {self.recipe.regressor}:{_format_options(self.learned.settings)}",
             *self.learned.explain(),
         ])  # fmt: skip
@@ -109,7 +98,7 @@ class Model:
             "episodes": self.episodes,
             "steps": self.steps,
             "options": dict(self.recipe.options),
-            "learner": {"name": self.recipe.learner, "settings": asdict(self.td)},
+            "learner": {"name": self.recipe.learner, "settings": asdict(self.learning)},
             "regressor": {"name": self.recipe.regressor, **values},
         }
         write_archive(path, manifest, arrays)
@@ -124,7 +113,7 @@ def load(path: PathLike) -> Model:
         predicates, actions = (frozenset(map(str, _get(vocabulary, key, list))) for key in ("predicates", "actions"))
         model = Model(
             recipe=recipe,
-            td=configure(TdSettings, learner["settings"], recipe.learner),
+            learning=configure(recipe.family.settings, learner["settings"], recipe.learner),
             learned=REGRESSORS[recipe.regressor].unpack(regressor, arrays),
             world=_get(manifest, "world", str),
             vocabulary=Vocabulary(predicates, actions, _get(vocabulary, "complete", bool)),

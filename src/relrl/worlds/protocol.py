@@ -6,8 +6,10 @@ from random import Random
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from relrl.base.arrays import Floats, Ints
+from relrl.base.errors import WorldError, quote
 from relrl.base.options import Options
 from relrl.logic.atoms import Atom, Situation
+from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 
 
@@ -76,6 +78,15 @@ class HasProblems(Protocol):
     def problems(self) -> dict[str, World]: ...
 
 
+class HasTask(Protocol):
+    """One deterministic problem whose schemas can be read."""
+
+    max_steps: int
+
+    @property
+    def task(self) -> Task: ...
+
+
 @runtime_checkable
 class HasPublishedSettings(Protocol):
     """A world on which a paper ran its systems."""
@@ -112,6 +123,18 @@ def is_reward(value: Any) -> bool:
         return math.isfinite(value)
     except (TypeError, OverflowError):
         return False
+
+
+def require_reward(world: World, value: Any) -> float:
+    if not is_reward(value):
+        raise WorldError(f"{name_of(world)}: a reward must be a finite number, not {quote(value)}.")
+    return float(value)
+
+
+def tasks_of(world: World) -> list[HasTask]:
+    """The world's problems, if their schemas can be read."""
+    problems: list[Any] = list(world.problems.values()) if isinstance(world, HasProblems) else [world]
+    return problems if all(is_built_in(each) and hasattr(type(each), "task") for each in problems) else []
 
 
 def constants_of(world: World) -> frozenset[str]:

@@ -76,8 +76,8 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
     learner = recipe.build(world, q, settings, seeds.getrandbits(64))
     checkpoints = []
     for time in test_times(trial.episodes):
-        while learner.episodes < time:
-            learner.run_episode(world)
+        for _ in learner.learn(world, time - learner.episodes):
+            pass
         result = evaluate_policy(GreedyPolicy(q), world, episodes=TESTS, seed=seeds.getrandbits(64))
         fewest = fmean(test.fewest_steps or 0 for test in result.tests)
         checkpoints.append(Checkpoint(time, result.mean_steps, result.solved, result.optimal or 0.0, fewest, len(q)))

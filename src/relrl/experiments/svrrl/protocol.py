@@ -74,8 +74,8 @@ def _learner(spec: str, game: Backgammon, seed: int, times: list[int]) -> Iterat
     learner = recipe.build(game, value, settings, seed)
     for time in times:
         started = now()
-        while learner.episodes < time:
-            learner.run_episode(game)
+        for _ in learner.learn(game, time - learner.episodes):
+            pass
         seconds += now() - started
         yield ValuePlayer(empty.snapshot(value).regressor(game, learning=False)), len(value), seconds
 

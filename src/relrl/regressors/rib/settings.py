@@ -1,15 +1,14 @@
 """RIB's options, and the defaults that depend on the world."""
 
-import logging
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from relrl.base.errors import OptionError
 from relrl.base.options import Options, configure, require_range
-from relrl.features.aliasing import find_aliased, find_unrelated_value
+from relrl.features.aliasing import goes_by_names
 from relrl.features.colours import ColourDistance
-from relrl.logic.atoms import format_atom, format_atoms
-from relrl.worlds.protocol import Distance, HasDistance, World, constants_of, is_built_in, name_of
+from relrl.worlds.protocol import Distance, HasDistance, World, constants_of
 
 MAX_PROTOTYPES = 1_000_000
 
@@ -65,25 +64,10 @@ def resolve(options: Options, published: Options, world: World) -> RibSettings:
     settings = RibSettings(**chosen)
     if settings.forget == "variance" and "capacity" in options:
         raise OptionError("rib's capacity needs forget=contribution or forget=proximity.")
-    if settings.distance == "colours" and "names" not in options and _goes_by_names(world, settings):
+    if (
+        settings.distance == "colours"
+        and "names" not in options
+        and goes_by_names(world, partial(settings.new_distance, world))
+    ):
         chosen["names"] = True
     return configure(RibSettings, chosen, "rib")
-
-
-def _goes_by_names(world: World, settings: RibSettings) -> bool:
-    if is_built_in(world):
-        return False
-    if replaced := find_unrelated_value(world):
-        evidence = f"a step turns {format_atom(replaced[0])} into {format_atom(replaced[1])}, yet no atom relates them"
-    elif aliased := find_aliased(world, settings.new_distance(world)):
-        first, second = (
-            f"{format_atom(pair.action)} in {{{format_atoms(pair.episode.situation.state):.200}}}" for pair in aliased
-        )
-        evidence = f"{first} and {second} differ only in names, yet lead to different results"
-    else:
-        return False
-    logging.getLogger("relrl").warning(
-        f"{name_of(world)}: {evidence}. Objects are therefore told apart by name, and the model will not carry over "
-        "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`."
-    )
-    return True

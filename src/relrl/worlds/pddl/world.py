@@ -121,7 +121,7 @@ class PddlEpisode:
         solved = world.simulator.is_goal(state)
         actions = [] if solved else world.simulator.actions(state)
         self.situation = Situation(
-            state, actions, world.goal, world.facts, partial(_look_ahead, world.simulator, state)
+            state, actions, world.goal, world.facts, partial(_look_ahead, world.simulator, state), lambda: world.task
         )
         return Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
 

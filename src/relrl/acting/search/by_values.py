@@ -10,12 +10,12 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
-from relrl.learners.policy import GreedyPolicy
+from relrl.learners.policy import ValuedPolicy
 from relrl.logic.atoms import Atom
 from relrl.worlds.protocol import Episode, LookAhead, Status
 
-MAX_STORED = 20_000_000  # Atoms and actions over all states: about 1 GB.
-COST_OF_A_NODE = 30
+BYTES_PER_ITEM = 80  # An atom or an action of a state.
+ITEMS_PER_NODE = 30
 
 
 class _Node(NamedTuple):
@@ -27,7 +27,9 @@ class _Node(NamedTuple):
     order: Ints
 
 
-def best_first(start: Episode, policy: GreedyPolicy, progress: Callable[[], None]) -> list[Atom] | None:
+def best_first(
+    start: Episode, policy: ValuedPolicy, most_bytes: float, progress: Callable[[], None]
+) -> list[Atom] | None:
     """A plan, or None if there is none. States with fewer open goals come first, then actions of higher value.
 
     A state's actions wait in the queue one at a time, and a successor is made only when its turn comes.
@@ -54,13 +56,13 @@ def best_first(start: Episode, policy: GreedyPolicy, progress: Callable[[], None
         if episode.status is Status.RUNNING and episode.situation.state not in seen:
             seen.add(episode.situation.state)
             offer(_expand(episode, node, action, policy), 0)
-            stored += COST_OF_A_NODE + len(episode.situation.state) + len(episode.situation.actions)
-            if stored > MAX_STORED:
+            stored += ITEMS_PER_NODE + len(episode.situation.state) + len(episode.situation.actions)
+            if stored * BYTES_PER_ITEM > most_bytes:
                 raise LimitError(f"the search reached its memory limit after {len(seen):,} states")
     return None
 
 
-def _expand(episode: Episode, parent: _Node | None, action: Atom, policy: GreedyPolicy) -> _Node:
+def _expand(episode: Episode, parent: _Node | None, action: Atom, policy: ValuedPolicy) -> _Node:
     situation = episode.situation
     values = policy.values(situation)
     open_goals = len(situation.goal - situation.state)

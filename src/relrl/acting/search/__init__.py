@@ -1,0 +1,1 @@
+"""Searching for a plan where the policy alone finds none."""

@@ -1,0 +1,121 @@
+"""Best-first search over options, with rules as its guide.
+
+A way's regret is how far its options scored below the best ones, plus a charge for each that is not novel. An option is
+novel if it makes an atom true that has not been true with so few goals open. Three queues take turns:
+
+- novel options, by open goals and then regret, which cross plateaus quickly;
+- all options, by their parent's open goals and then regret, which leave nothing out;
+- all options, by regret alone, which follow the policy where it must undo goals.
+"""
+
+import heapq
+from collections.abc import Callable
+from itertools import count, cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relrl.acting.search.tree import CODE, FIRST, LAST, OPEN_GOALS, Brood, Node, Tree
+from relrl.base.arrays import Flags, Ints
+from relrl.base.clock import checkpoint
+from relrl.base.kernels import routine
+from relrl.features.centred.scene import Scene
+
+NOVEL, BY_GOALS, BY_REGRET = range(3)
+FIRST_BROOD = 32
+TURN = 20
+STALE_CHARGE = 1.0
+BYTES_PER_NODE = 2000
+BYTES_PER_CHILD = 250
+
+
+class _Family(NamedTuple):
+    brood: Brood
+    open_goals: int
+    regret: float
+    regrets: list[float]
+    codes: list[int]
+    wanted: int
+
+
+class Search:
+    """`exhausted` says that every state that can be reached has been, and `bytes` roughly what it holds."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._queues: list[list[tuple[Any, ...]]] = [[], [], []]
+        self._arrivals = count(0, -1)
+        self._seen = {tree.scene.code}
+        self._fewest_with = np.zeros(0, np.int64)
+        self._fewest, self._goal = tree.scene.open_goals, None if tree.scene.open_goals else tree.root
+        self.exhausted, self.bytes = False, 0
+        self._expand(tree.root, 0.0, FIRST_BROOD)
+
+    def run(self, patience: float, most_bytes: float, progress: Callable[[], None]) -> Node | None:
+        """A goal node, or None after `patience` expansions without fewer open goals."""
+        waited = 0
+        for queue in cycle((BY_REGRET, NOVEL, BY_GOALS)):
+            progress()
+            self.exhausted = not self._queues[BY_REGRET]
+            if self._goal or self.exhausted or waited > patience or self.bytes > most_bytes:
+                break
+            fewest, left = self._fewest, TURN
+            while left and self._queues[queue] and not self._goal:
+                checkpoint()
+                left -= self._take(queue)
+            waited = 0 if self._fewest < fewest else waited + TURN - left
+        return self._goal
+
+    def _take(self, queue: int) -> bool:
+        """Whether the queue's first entry led to an expansion. One past a brood's end stands for the rest."""
+        *_, family, index = heapq.heappop(self._queues[queue])
+        if index == len(family.codes):
+            self._expand(family.brood.parent, family.regret, 8 * family.wanted)
+            return True
+        if queue != NOVEL:
+            self._offer(queue, family, index + 1)
+        if family.codes[index] in self._seen:
+            return False
+        self._seen.add(family.codes[index])
+        self._expand(family.brood.child(index), family.regrets[index], FIRST_BROOD)
+        return True
+
+    def _expand(self, node: Node, regret: float, wanted: int) -> None:
+        brood, scene = self._tree.expand(node, wanted), self._tree.scene
+        if len(self._fewest_with) < len(scene.wanted):
+            more = len(scene.wanted) - len(self._fewest_with)
+            self._fewest_with = np.pad(self._fewest_with, (0, more), constant_values=2**62)
+        is_novel = np.empty(len(brood.scores), np.bool_)
+        _mark_novel(scene, brood.about, brood.atoms, self._fewest_with, is_novel)
+        codes, open_goals = brood.about[:, CODE].tolist(), brood.about[:, OPEN_GOALS].tolist()
+        best = next((score for score, code in zip(brood.scores, codes, strict=True) if code not in self._seen), 0.0)
+        regrets = regret + np.maximum(best - brood.scores, 0) + STALE_CHARGE * ~is_novel
+        family = _Family(brood, scene.open_goals, regret, regrets.tolist(), codes, wanted)
+        self._fewest = min(self._fewest, scene.open_goals)
+        self.bytes += BYTES_PER_NODE + BYTES_PER_CHILD * len(codes)
+        if 0 in open_goals:
+            self._goal = brood.child(open_goals.index(0))
+        for index in np.flatnonzero(is_novel)[::-1].tolist():
+            heapq.heappush(
+                self._queues[NOVEL], (open_goals[index], family.regrets[index], next(self._arrivals), family, index)
+            )
+        self._offer(BY_GOALS, family, 0)
+        self._offer(BY_REGRET, family, 0)
+
+    def _offer(self, queue: int, family: _Family, index: int) -> None:
+        """A brood's children wait in a queue one at a time. Only one queue need ask for the rest of them."""
+        while index < len(family.codes) and family.codes[index] in self._seen:
+            index += 1
+        if index < len(family.codes) or (queue == BY_REGRET and not family.brood.complete):
+            regret = family.regrets[min(index, len(family.codes) - 1)] if family.codes else family.regret
+            goals = family.open_goals if queue == BY_GOALS else 0
+            heapq.heappush(self._queues[queue], (goals, regret, next(self._arrivals), family, index))
+
+
+@routine
+def _mark_novel(scene: Scene, about: Ints, atoms: Ints, fewest_with: Ints, is_novel: Flags) -> None:
+    for child in range(len(about)):
+        is_novel[child] = about[child, OPEN_GOALS] < scene.open_goals
+        for index in range(about[child, FIRST], about[child, LAST]):
+            if not scene.store.true[atoms[index]] and about[child, OPEN_GOALS] < fewest_with[atoms[index]]:
+                fewest_with[atoms[index]], is_novel[child] = about[child, OPEN_GOALS], True

@@ -1,0 +1,173 @@
+"""All the conditions that a learner may choose from, given which objects can stand where."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations, islice, permutations, product
+
+from relrl.features.centred.conditions import (
+    UNFINISHED,
+    Action,
+    Approach,
+    Condition,
+    Cost,
+    Edge,
+    Feature,
+    Has,
+    Label,
+    Link,
+    Nearer,
+    Neighbour,
+    Relation,
+    Same,
+    Some,
+    Status,
+    Travels,
+)
+from relrl.logic.atoms import Atom
+from relrl.logic.operators import Operator, Task
+from relrl.logic.queries import Literal
+from relrl.logic.shifts import is_anywhere, move_of, shifts_of
+
+MAX_LINKS = 60  # For one action and one relation.
+MAX_POOL = 60_000  # Past its share of this, an action's conditions on neighbours are left out.
+
+
+@dataclass
+class Signature:
+    """Two positions can hold the same object if they have been seen with objects of the same name."""
+
+    objects: defaultdict[tuple[Relation | Action, int], set[str]] = field(default_factory=lambda: defaultdict(set))
+    relations: set[Relation] = field(default_factory=set)
+    actions: set[Action] = field(default_factory=set)
+    fluents: set[str] = field(default_factory=set)
+    from_schemas: defaultdict[Action, dict[Condition, None]] = field(default_factory=lambda: defaultdict(dict))
+
+    def __len__(self) -> int:
+        """It grows whenever something new is seen."""
+        return len(self.relations) + len(self.actions) + len(self.fluents) + sum(map(len, self.objects.values()))
+
+    def see_atoms(self, atoms: Iterable[Atom], status: Status = "true") -> None:
+        for name, *objects in atoms:
+            self.relations.add(relation := Relation(name, len(objects), status))
+            for position, obj in enumerate(objects):
+                self.objects[relation, position].add(obj)
+
+    def see_goal(self, goal: Iterable[Literal]) -> None:
+        for atom, positive in goal:
+            self.see_atoms([atom], "open" if positive else "unwanted")
+
+    def see_actions(self, actions: Iterable[Atom]) -> None:
+        for name, *objects in actions:
+            self.actions.add(action := Action(name, len(objects)))
+            for position, obj in enumerate(objects):
+                self.objects[action, position].add(obj)
+
+    def see_task(self, task: Task) -> None:
+        self.see_atoms(task.init)
+        self.see_goal(literal for literal in task.goal if literal.atom[0] != "=")
+        self.fluents |= task.fluents
+        for operator in task.operators:
+            self._see_operator(operator, task)
+
+    def _see_operator(self, operator: Operator, task: Task) -> None:
+        self.actions.add(action := Action(operator.name, len(operator.variables)))
+        for position, variable in enumerate(operator.variables):
+            self.objects[action, position] |= set(task.objects).intersection(*(
+                self.objects[Relation(atom[0], 1), 0]
+                for atom, positive in operator.precondition
+                if positive and atom[1:] == (variable,) and atom[0] not in self.fluents
+            ))  # fmt: skip
+        fillers = {variable: self.objects[action, position] for position, variable in enumerate(operator.variables)}
+        for name, *terms in operator.adds:
+            self.relations.add(relation := Relation(name, len(terms)))
+            for position, term in enumerate(terms):
+                self.objects[relation, position] |= fillers.get(term, {term})
+        self.from_schemas[action] |= dict.fromkeys(_schema_conditions(operator, task))
+
+
+def _schema_conditions(operator: Operator, task: Task) -> Iterator[Condition]:
+    moved = {move.atom[0] for move in map(move_of, task.operators) if move}
+    travels = not move_of(operator) and any(positive and atom[0] in moved for atom, positive in operator.precondition)
+    if travels:
+        yield Travels()
+    if travels or operator.cost_terms:
+        yield Cost()
+    wanted = {atom[0] for atom, positive in task.goal if positive}
+    for shift in shifts_of(operator):
+        if shift.atom[0] in wanted and not is_anywhere(shift, task.fluents):
+            relation = Relation(shift.atom[0], len(shift.atom) - 1)
+            yield from (Approach(shift.variables, relation, shift.track.position, strands) for strands in (False, True))
+
+
+def conditions_for(signature: Signature, known: Iterable[Feature] = ()) -> dict[Action, list[Condition]]:
+    """The conditions of the `known` features are always among them."""
+    pool, conditions = _Pool(signature), defaultdict[Action, dict[Condition, None]](dict)
+    for action in signature.actions:
+        conditions[action] = dict.fromkeys(islice(pool.conditions(action), MAX_POOL // len(signature.actions)))
+    for feature in known:
+        conditions[feature.action] |= dict.fromkeys(feature.conditions)
+    return {action: list(conditions[action]) for action in sorted(conditions)}
+
+
+class _Pool:
+    def __init__(self, signature: Signature) -> None:
+        self._signature = signature
+        self._objects = signature.objects.copy()
+        self._relations = sorted(signature.relations)
+        for goal in sorted(signature.relations):
+            if goal.status == "open" and goal._replace(status="true") in signature.relations:
+                for status, like in (("done", goal), ("extra", goal._replace(status="true"))):
+                    self._relations.append(relation := goal._replace(status=status))  # type: ignore[arg-type]
+                    self._objects |= {(relation, place): self._objects[like, place] for place in range(goal.arity)}
+        if len(goals := [each for each in signature.relations if each.status == "open" and each.arity]) > 1:
+            self._relations.append(UNFINISHED)
+            self._objects[UNFINISHED, 0] = set().union(*(self._objects[goal, 0] for goal in goals))
+        self._edges = [Edge(each, *ends) for each in self._relations for ends in permutations(range(each.arity), 2)]
+        plain = [Label(relation, position) for relation in self._relations for position in range(relation.arity)]
+        self._labels = {label: self._objects[label.relation, label.position] for label in plain}
+        self._labels |= {chain: self._labels[chain._replace(chain=None)] | fits for chain, fits in self._chains(plain)}
+
+    def _chains(self, labels: list[Label]) -> Iterator[tuple[Label, set[str]]]:
+        """Chains lead to open goals. On a map where no option shows the way, they lead to anything."""
+        signature = self._signature
+        travels = any(Travels() in conditions for conditions in signature.from_schemas.values())
+        for edge in self._edges:
+            starts, ends = self._objects[edge.relation, edge.start], self._objects[edge.relation, edge.end]
+            if edge.relation.status == "true" and starts & ends:
+                anything = not travels and edge.relation.name not in signature.fluents
+                for label in labels:
+                    moving = anything and (label.relation.name in signature.fluents or label.relation.arity == 1)
+                    if (moving or label.relation.status == "open") and ends & self._labels[label]:
+                        yield label._replace(chain=edge), starts
+
+    def _labels_of(self, objects: set[str]) -> list[Label]:
+        return [label for label, fits in self._labels.items() if not objects.isdisjoint(fits)]
+
+    def conditions(self, action: Action) -> Iterator[Condition]:
+        yield from self._signature.from_schemas[action]
+        fillers = [self._objects[action, variable] for variable in range(action.arity)]
+        for relation in self._relations:
+            if relation.name in self._signature.fluents or relation.arity == 0:
+                yield Some(relation)
+            if relation.arity >= 2:
+                fitting = (
+                    [variable for variable, objects in enumerate(fillers) if objects & self._objects[relation, place]]
+                    for place in range(relation.arity)
+                )
+                links = (each for each in islice(product(*fitting), MAX_LINKS**2) if len(set(each)) == len(each))
+                yield from (Link(variables, relation) for variables in islice(links, MAX_LINKS))
+        for first, second in combinations(range(action.arity), 2):
+            if shared := fillers[first] & fillers[second]:
+                yield Same((first, second))
+                for label in self._labels_of(shared):
+                    if label.chain:
+                        yield from (Nearer((first, second), label), Nearer((second, first), label))
+        for variable, objects in enumerate(fillers):
+            yield from (Has((variable,), label) for label in self._labels_of(objects))
+        for variable, objects in enumerate(fillers):
+            for edge in self._edges:
+                if objects & self._objects[edge.relation, edge.start]:
+                    for label in self._labels_of(self._objects[edge.relation, edge.end]):
+                        if label != Label(edge.relation, edge.end):
+                            yield from (Neighbour((variable,), edge, label, lacks) for lacks in (False, True))

@@ -1,0 +1,60 @@
+"""Conditions as plain values for JSON, and back."""
+
+from dataclasses import fields
+from types import NoneType, UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from relrl.features.centred.conditions import Approach, Condition, Edge, Label, Link, Nearer, Relation
+
+MAX_ARITY = 64
+_KINDS: dict[str, type[Condition]] = {kind.__name__.lower(): kind for kind in get_args(Condition)}
+
+
+def pack_condition(condition: Condition) -> dict[str, Any]:
+    return {"kind": type(condition).__name__.lower(), **{key: _plain(part) for key, part in vars(condition).items()}}
+
+
+def _plain(part: Any) -> Any:
+    return {key: _plain(value) for key, value in part._asdict().items()} if hasattr(part, "_fields") else part
+
+
+def unpack_condition(values: dict[str, Any], arity: int) -> Condition:
+    """Kernels do not check their indexes, so every number is checked here."""
+    kind = _KINDS[values["kind"]]
+    hints = get_type_hints(kind)
+    condition = kind(**{field.name: _typed(hints[field.name], values[field.name]) for field in fields(kind)})
+    count = len(condition.variables)
+    match condition:
+        case Link(relation=relation):
+            sound = count == relation.arity
+        case Nearer(label=label):
+            sound = label.chain is not None
+        case Approach(relation=relation):
+            sound = condition.position < relation.arity == count - 1 <= 2
+        case _:
+            sound = True
+    if not sound or max(condition.variables, default=-1) >= arity:
+        raise ValueError("a rule's condition does not fit its action")
+    return condition
+
+
+def _typed(hint: Any, value: Any) -> Any:
+    options = get_args(hint)
+    if isinstance(hint, UnionType):
+        return None if value is None and NoneType in options else _typed(options[0], value)
+    if get_origin(hint) is tuple and (options[-1] is ... or len(options) == len(value)):
+        return tuple(_typed(int, item) for item in value)
+    if hint in (Relation, Edge, Label):
+        return _checked(hint(**{key: _typed(kind, value[key]) for key, kind in get_type_hints(hint).items()}))
+    if value in options if get_origin(hint) is Literal else type(value) is hint:
+        if hint is not int or 0 <= value <= MAX_ARITY:
+            return value
+    raise ValueError("a rule's condition has a part of the wrong type")
+
+
+def _checked(part: Relation | Edge | Label) -> Relation | Edge | Label:
+    if not isinstance(part, Relation):
+        positions = (part.start, part.end) if isinstance(part, Edge) else (part.position,)
+        if max(positions) >= part.relation.arity:
+            raise ValueError("a rule's condition names a position that its predicate lacks")
+    return part

@@ -1,0 +1,88 @@
+"""The families of learners. Each knows its settings, its learner, and how what it learns is put to use."""
+
+import math
+from typing import Any
+
+from relrl.base.errors import OptionError
+from relrl.base.options import Options
+from relrl.learners.after_states import ValuePlayer
+from relrl.learners.episodic import ActionValues, EpisodeLearner
+from relrl.learners.gradient import GradientLearner, GradientSettings, RulePolicy
+from relrl.learners.policy import GreedyPolicy, PolicyPlayer, ValuedPolicy
+from relrl.learners.protocol import Learner
+from relrl.learners.self_play import GameLearner
+from relrl.learners.td import TdLearner, TdSettings
+from relrl.worlds.games import Game, Player
+from relrl.worlds.protocol import World
+
+
+class Family:
+    """TD learning of action values, by the named rule. The other families change what they must."""
+
+    settings: type[Any] = TdSettings
+    default_episodes: float = 1000
+    learns_from = "reward"
+    plays_itself = False
+
+    def __init__(self, rule: str = "") -> None:
+        self._rule = rule
+
+    def defaults(self, world: World, given: Options) -> Options:
+        """Settings that suit `world` better than the class's own."""
+        return {}
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        return TdLearner(self._rule, live, settings, seed, episodes)
+
+    def learner_against(self, opponent: Player, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        raise OptionError("training against an opponent needs a game, and the learner svrrl or svrrl-td.")
+
+    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+        return GreedyPolicy(learned.regressor(world))
+
+    def player(self, learned: Any, game: Game, plies: int) -> Player:
+        if plies > 1:
+            raise OptionError("two plies need a model of svrrl or svrrl-td.")
+        return PolicyPlayer(self.policy(learned, game))
+
+
+class AfterStates(Family):
+    learns_from = "success"
+    plays_itself = True
+
+    def defaults(self, world: World, given: Options) -> Options:
+        """Where chance varies the positions, greedy play explores enough."""
+        if not isinstance(world, Game):
+            return {"min_epsilon": 0.1}
+        if given.get("discount", 1) != 1 or given.get("max_steps"):
+            raise OptionError("a game is played to its end and not discounted: leave out discount and max_steps.")
+        if world.has_chance and "exploration" not in given:
+            return {"discount": 1.0, "epsilon": 0.0, "min_epsilon": 0.0}
+        return {"discount": 1.0, "min_epsilon": 0.1}
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        if isinstance(world, Game):
+            return GameLearner(live, settings, None, seed, episodes)
+        return EpisodeLearner(live, settings, seed, episodes)
+
+    def learner_against(self, opponent: Player, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        return GameLearner(live, settings, opponent, seed, episodes)
+
+    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+        if isinstance(world, Game):
+            raise OptionError("this model plays matches, not episodes: use model.player(game).")
+        return GreedyPolicy(ActionValues(learned.regressor(world, learning=False)))
+
+    def player(self, learned: Any, game: Game, plies: int) -> Player:
+        return ValuePlayer(learned.regressor(game, learning=False), plies)
+
+
+class Gradient(Family):
+    settings = GradientSettings
+    default_episodes = math.inf
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        return GradientLearner(live, settings, seed, episodes)
+
+    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+        return RulePolicy(learned)

@@ -1,0 +1,55 @@
+"""Which problems to practise on: larger ones are let in as the smaller ones are solved."""
+
+from collections.abc import Sequence
+from random import Random
+from statistics import fmean
+
+from relrl.learners.gradient.arenas import Case, Practice
+
+FIRST_SHARE = 0.12
+PASS_MARK = 0.7
+HARMLESS = 0.8
+PATIENCE = 10
+SHORT_DETOUR, LONG_DETOUR = 6, 100
+MOST_STRETCH = 2.0
+MOST_TESTED = 100
+_EXAM_DETOURS = (0, SHORT_DETOUR, SHORT_DETOUR, LONG_DETOUR)
+
+
+class Curriculum:
+    def __init__(self, problems: int) -> None:
+        self._problems = problems
+        self.admitted = max(1, round(FIRST_SHARE * problems))
+        self._waited = 0
+        self._detour = SHORT_DETOUR
+
+    @property
+    def complete(self) -> bool:
+        return self.admitted == self._problems
+
+    def cases(self, count: int, rng: Random) -> list[Case]:
+        """In turn, one of the largest third as it is, and any one after a detour."""
+        largest = range(self.admitted - max(1, self.admitted // 3), self.admitted)
+        return [
+            _case(rng.randrange(self.admitted), rng, self._detour) if turn % 2 else _case(rng.choice(largest), rng)
+            for turn in range(count)
+        ]
+
+    def report(self, practices: Sequence[Practice]) -> None:
+        """The results of `cases`, in their order. Detours grow for as long as they leave the goal within reach."""
+        harmless = sum(practice.solved.any() for practice in practices[1::2]) >= HARMLESS * len(practices[1::2])
+        self._detour = min(self._detour * 3 // 2, LONG_DETOUR) if harmless else max(self._detour // 2, SHORT_DETOUR)
+        self._waited += 1
+        if fmean(practice.solved.mean() for practice in practices[::2]) > PASS_MARK or self._waited == PATIENCE:
+            self.admitted, self._waited = min(self._problems, self.admitted + max(2, self.admitted // 4)), 0
+
+
+def exam(problems: int, rng: Random) -> list[Case]:
+    """The cases that policies are compared on: problems of all sizes, each as it is and varied."""
+    chosen = dict.fromkeys(problems - 1 - number * problems // MOST_TESTED for number in range(MOST_TESTED))
+    return [case for each in chosen for case in (Case(each, rng.getrandbits(60)), _case(each, rng, rng.choice(_EXAM_DETOURS)))]
+
+
+def _case(problem: int, rng: Random, longest_detour: int = 0) -> Case:
+    stretch = MOST_STRETCH * rng.random() ** 2 if rng.random() < 0.5 else 0.0
+    return Case(problem, rng.getrandbits(60), longest_detour and rng.randint(1, longest_detour), stretch)

@@ -1,0 +1,170 @@
+"""The course of training: several attempts from scratch, each examined as it goes and pruned at its end."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from relrl.base.clock import checkpoint
+from relrl.base.options import require_range
+from relrl.base.seeds import stream
+from relrl.learners.gradient.arenas import Arena, Case, Practice
+from relrl.learners.gradient.ascent import Ascent
+from relrl.learners.gradient.curriculum import Curriculum, exam
+from relrl.learners.gradient.episode_arena import EpisodeArena
+from relrl.learners.gradient.task_arena import TaskArena
+from relrl.regressors.rules.learned import RuleBook, Weights
+from relrl.regressors.rules.scoring import Scorer, compile_rules
+from relrl.worlds.protocol import World, tasks_of
+
+Result = TypeVar("Result")
+
+EPISODES_PER_CASE = 8
+ROUNDS_PER_EXAM = 5
+PATIENCE = 8
+"""An attempt ends after this many exams without a better mark."""
+GAIN = 0.003
+PRICE_OF_A_RULE = 0.001
+PRUNED_BELOW = 3.0
+"""A stronger rule may guard against something that the exam happens not to hold."""
+
+
+@dataclass(frozen=True)
+class GradientSettings:
+    attempts: int = 3
+    """Training ends after this many, once the best policy solves all the training problems."""
+    step: float = 2.0
+    sparsity: float = 0.003
+    evidence: float = 4.0
+    discount: float = 0.99
+    """For worlds without schemas. With them, a plan is judged by its success and its cost."""
+    max_steps: int = 0
+    """A training episode's step limit, or 0 for the world's own."""
+
+    def __post_init__(self) -> None:
+        require_range("attempts", self.attempts, 1)
+        require_range("discount", self.discount, 0, 1)
+        require_range("max_steps", self.max_steps, 0, 2**31)
+        for name in ("step", "sparsity", "evidence"):
+            require_range(name, getattr(self, name), 0, 100)
+
+
+class _Graded(NamedTuple):
+    merit: float
+    solves_all: bool
+    weights: Weights
+
+
+class GradientLearner:
+    """`book` always holds the policy with the best exam so far. Exams are greedy runs, and not counted as episodes."""
+
+    def __init__(self, book: RuleBook, settings: GradientSettings, seed: int, episodes: int) -> None:
+        self._book, self._settings, self._seed = book, settings, seed
+        self.episodes = episodes
+        self.steps = self.successes = self.rewards = 0
+        self._best: _Graded | None = None
+
+    def learn(self, world: World, episodes: float) -> Iterator[None]:
+        settings, start, self._end = self._settings, self._book.weights, self.episodes + episodes
+        if not episodes:
+            return
+        self._arena: Arena = (
+            TaskArena(problems, start, settings.max_steps)
+            if (problems := tasks_of(world))
+            else EpisodeArena(world, start, settings.max_steps, settings.discount, self._book.names, self._seed)
+        )
+        self._exam = exam(len(self._arena), stream(self._seed, "exam"))
+        # The linear algebra is small: its own threads would only spin while ours work.
+        with ThreadPoolExecutor(self._arena.threads) as self._threads, threadpool_limits(1):
+            if start:
+                self._grade(start)
+            for attempt in count(1):
+                yield from self._attempt(start if attempt == 1 else {}, with_pairs=attempt > 1)
+                if self.episodes >= self._end or (
+                    attempt >= settings.attempts and self._best and self._best.solves_all
+                ):
+                    return
+
+    def _attempt(self, start: Weights, with_pairs: bool) -> Iterator[None]:
+        arena, settings, rng = self._arena, self._settings, stream(self._seed, "train", self.episodes)
+        ascent = Ascent(arena.pool(), start, settings.step, settings.sparsity, settings.evidence)
+        curriculum, best, waited = Curriculum(len(arena)), None, 0
+        for number in count(1):
+            if ascent.pool is not arena.pool():
+                ascent.use(arena.pool())
+            practices = self._practise(ascent, curriculum.cases(arena.cases_per_round, rng))
+            ascent.learn(practices)
+            curriculum.report(practices)
+            if self._best is None:
+                self._book.weights = _rounded(ascent.weights)
+            if number % ROUNDS_PER_EXAM == 0 or self.episodes >= self._end:
+                graded = self._grade(ascent.weights)
+                waited = 0 if best is None or graded.merit > best.merit + GAIN else waited + curriculum.complete
+                best = graded if best is None or graded.merit >= best.merit else best
+                if waited == PATIENCE or self.episodes >= self._end:
+                    self._prune(best)
+                    yield
+                    return
+                if with_pairs and curriculum.complete:
+                    ascent.propose_pairs(rng)
+            yield
+
+    def _practise(self, ascent: Ascent, cases: list[Case]) -> list[Practice]:
+        scorer, left = self._compile(ascent.weights), self._end - self.episodes
+        sizes = {
+            case: int(min(left - place * EPISODES_PER_CASE, EPISODES_PER_CASE)) for place, case in enumerate(cases)
+        }
+        cases = [case for case in cases if sizes[case] > 0]
+        practices = self._map(lambda case: self._arena.practise(case, scorer, ascent.columns, sizes[case]), cases)
+        for practice in practices:
+            self.episodes += len(practice.returns)
+            self.steps += practice.steps
+            self.successes += int(practice.solved.sum())
+            self.rewards += practice.rewards
+        return practices
+
+    def _grade(self, weights: Weights) -> _Graded:
+        weights = _rounded(weights)
+        scorer = self._compile(weights)
+        marks = self._map(lambda case: self._arena.test(case, scorer), self._exam)
+        solves_all = all(mark.solved or case.detour for case, mark in zip(self._exam, marks, strict=True))
+        graded = _Graded(self._arena.merit(marks) - PRICE_OF_A_RULE * len(weights), solves_all, weights)
+        if self._best is None or graded.merit >= self._best.merit:
+            self._best, self._book.weights = graded, weights
+        return graded
+
+    def _prune(self, graded: _Graded) -> None:
+        """Drop each weak rule, from the weakest up, that does not earn its price."""
+        for feature, weight in sorted(graded.weights.items(), key=lambda rule: abs(rule[1])):
+            if abs(weight) < PRUNED_BELOW:
+                without = self._grade({other: each for other, each in graded.weights.items() if other != feature})
+                graded = without if without.merit >= graded.merit else graded
+
+    def _compile(self, weights: Weights) -> Scorer:
+        pool = self._arena.pool()
+        return compile_rules({feature: each for feature, each in weights.items() if each}, pool.actions, pool.lexicon)
+
+    def _map(self, work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
+        """A problem's cases run in one thread and in their order, so the number of threads changes nothing."""
+        checkpoint()
+        if self._arena.threads == 1:
+            return [work(case) for case in cases]
+        by_problem: defaultdict[int, list[Case]] = defaultdict(list)
+        for case in cases:
+            by_problem[case.problem].append(case)
+        jobs = [
+            self._threads.submit(copy_context().run, lambda some: {case: work(case) for case in some}, some)
+            for _, some in sorted(by_problem.items(), reverse=True)
+        ]
+        results = {case: result for job in jobs for case, result in job.result().items()}
+        return [results[case] for case in cases]
+
+
+def _rounded(weights: Weights) -> Weights:
+    """To one decimal, so that the rules as printed are the model exactly."""
+    return {feature: round(weight, 1) for feature, weight in weights.items() if round(weight, 1)}

@@ -1,0 +1,171 @@
+"""Episodes under the softmax policy, with the gradient of their log-probability for every condition of the pool."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats, Ints
+from relrl.base.bits import draw
+from relrl.base.bundles import Bundle
+from relrl.base.kernels import kernel, routine
+from relrl.learners.gradient.columns import Columns, add_features
+from relrl.regressors.rules.ranking import rank
+from relrl.regressors.rules.runs import (
+    CRAMPED,
+    GOING,
+    STUCK,
+    WORK_PER_CALL,
+    Run,
+    attempt,
+    begin_here,
+    commit,
+    decide,
+    has_room,
+    leads_on,
+    restart,
+    status_of,
+    step_seed,
+)
+from relrl.regressors.rules.scoring import Scorer
+from relrl.regressors.rules.shortlist import COST, SCORE, TRAVEL
+from relrl.regressors.rules.slots import forget_scores
+
+REFERENCES = 4
+"""The policy's mean features are estimated from this many more draws, which all agree where it is sure."""
+MOST_OPTIONS = 4096
+MARGIN = 12.0
+OPEN_GOALS, TOTAL_COST, STEPS = range(3)
+PRECISION = 2**30
+
+
+@dataclass(eq=False)
+class Group(Bundle):
+    """Some episodes of one problem."""
+
+    gradients: NDArray[np.float32]  # [episode, column]
+    results: Floats  # [episode, OPEN_GOALS, TOTAL_COST or STEPS]
+    chances: Floats  # [option]
+    drawn: Ints  # [the choice, then the references]
+    blank: Scorer  # It has no rules.
+    detour: int  # Each episode starts where this many random options lead from the problem's start.
+    seed: int
+    max_steps: int
+    finished: int = 0
+    started: int = 0
+    detour_left: int = 0
+
+
+def new_group(episodes: int, columns: int, blank: Scorer, detour: int, seed: int, max_steps: int) -> Group:
+    """With no columns, the episodes are greedy."""
+    gradients, results = np.zeros((episodes, columns), np.float32), np.zeros((episodes, 3))
+    return Group(
+        gradients, results, np.empty(MOST_OPTIONS), np.zeros(1 + REFERENCES, np.int64), blank, detour, seed, max_steps
+    )
+
+
+@routine
+def practise(run: Run, scorer: Scorer, columns: Columns, group: Group) -> None:
+    """Go on until the group is finished or the run is cramped, or for a while."""
+    ranker = run.ranker
+    pause = ranker.tries + WORK_PER_CALL
+    while group.finished < len(group.results) and ranker.tries < pause:
+        if group.started == group.finished:
+            restart(run, group.seed + (0 if group.detour else 1 + group.started))
+            group.started, group.detour_left = group.started + 1, group.detour
+            if group.detour:
+                forget_scores(ranker.scene)
+        status = status_of(run, group.max_steps)
+        if status == GOING:
+            status = _step(run, group.blank if group.detour_left else scorer, columns, group)
+        if status == CRAMPED:
+            return
+        if group.detour_left:
+            group.detour_left = group.detour_left - 1 if status == GOING else 0
+            if not group.detour_left:
+                forget_scores(ranker.scene)
+                begin_here(run, group.seed + group.started)
+        elif status != GOING:
+            result = group.results[group.finished]
+            result[OPEN_GOALS], result[TOTAL_COST], result[STEPS] = ranker.scene.open_goals, run.cost, run.steps
+            group.finished += 1
+
+
+@kernel
+def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
+    if group.gradients.shape[1] == 0 and not group.detour_left:
+        status = decide(run, scorer)
+    else:
+        status = _draw_options(run, scorer, group)
+        if status == GOING:
+            if not group.detour_left:
+                _add_step(run, columns, group)
+            attempt(run, run.ranker.shortlist.rows[group.drawn[0]])
+    if status == GOING:
+        commit(run)
+    return status
+
+
+@kernel
+def _draw_options(run: Run, scorer: Scorer, group: Group) -> int:
+    """Draw the choice and the references from the options that lead on. One that does not is struck off."""
+    ranker, shortlist, chances = run.ranker, run.ranker.shortlist, group.chances
+    ranker.seed, draws = step_seed(run), 0
+    for margin in (MARGIN, np.inf):
+        rank(ranker, scorer, MOST_OPTIONS, margin)
+        best, total, drawn = -np.inf, 0.0, 0
+        for index in range(shortlist.count):
+            best = max(best, shortlist.figures[index, SCORE])
+        for index in range(shortlist.count):
+            score = shortlist.figures[index, SCORE]
+            chances[index] = np.exp(max(score - best, -500.0)) if score >= best - margin else 0.0
+            total += chances[index]
+        while total > 0 and drawn < len(group.drawn):
+            if not has_room(run, ranker.scene.store.atoms):
+                return CRAMPED
+            draws += 1
+            index = _pick(chances, shortlist.count, total * draw(~ranker.seed, draws, PRECISION) / PRECISION)
+            if _times_drawn(group, index, 0, drawn) or leads_on(run, shortlist.rows[index]):
+                group.drawn[drawn] = index
+                drawn += 1
+            else:
+                chances[index], total = 0.0, 0.0
+                for other in range(shortlist.count):
+                    total += chances[other]
+        if drawn:
+            return GOING
+    return STUCK
+
+
+@kernel
+def _pick(chances: Floats, count: int, point: float) -> int:
+    picked = 0
+    for index in range(count):
+        if chances[index] > 0:
+            picked, point = index, point - chances[index]
+            if point < 0:
+                break
+    return picked
+
+
+@kernel
+def _times_drawn(group: Group, option: int, first: int, last: int) -> int:
+    times = 0
+    for index in range(first, last):
+        times += group.drawn[index] == option
+    return times
+
+
+@kernel
+def _add_step(run: Run, columns: Columns, group: Group) -> None:
+    """Add the features of the choice, less the mean of those of the references."""
+    shortlist, candidate = run.ranker.shortlist, run.ranker.candidate
+    for index in range(len(group.drawn)):
+        option = group.drawn[index]
+        share = (index == 0) - _times_drawn(group, option, 1, len(group.drawn)) / REFERENCES
+        if share and not _times_drawn(group, option, 0, index):
+            for variable in range(len(candidate.binding)):
+                candidate.binding[variable] = shortlist.rows[option, 1 + variable]
+            candidate.travel, candidate.cost = shortlist.figures[option, TRAVEL], shortlist.figures[option, COST]
+            gradient = group.gradients[group.finished]
+            add_features(run.ranker.scene, columns, shortlist.rows[option, 0], candidate, share, gradient)

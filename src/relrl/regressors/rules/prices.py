@@ -1,0 +1,61 @@
+"""What actions cost, in typical actions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from relrl.base.arrays import Floats, Ints
+from relrl.base.bundles import Bundle
+from relrl.base.kernels import kernel, routine
+from relrl.logic.matcher import substitute
+from relrl.logic.operators import Task
+from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
+from relrl.logic.store import Store, find
+from relrl.logic.symbols import Symbols
+
+
+@dataclass(eq=False)
+class Prices(Bundle):
+    fixed: Floats  # [operator]
+    terms: Conjunctions  # One for each operator.
+    values: Floats  # [atom], for the atoms that the store began with.
+    row: Ints
+    free: float
+
+
+def new_prices(task: Task, store: Store, symbols: Symbols) -> Prices:
+    terms = [(operator.variables, [*map(Literal, operator.cost_terms)]) for operator in task.operators]
+    prices = Prices(
+        fixed=np.array([operator.cost / task.unit_cost for operator in task.operators], np.float64),
+        terms=compile_conjunctions(terms, symbols),
+        values=np.zeros(store.atoms + 1),
+        row=np.zeros(symbols.width, np.int32),
+        free=task.free_cost / task.unit_cost,
+    )
+    if atoms := sorted(task.values):  # Sorted, they are grouped by predicate as `rows` groups them.
+        _set_values(
+            prices, store, symbols.rows(atoms), np.array([task.values[atom] / task.unit_cost for atom in atoms])
+        )
+    return prices
+
+
+@routine
+def _set_values(prices: Prices, store: Store, rows: Ints, values: Floats) -> None:
+    for index in range(len(rows)):
+        prices.values[find(store, rows[index])] = values[index]
+
+
+@kernel
+def varying_price(prices: Prices, store: Store, operator: int, binding: Ints) -> float:
+    """The sum of an applicable action's cost terms."""
+    total = 0.0
+    for term in range(prices.terms.starts[operator], prices.terms.starts[operator + 1]):
+        substitute(prices.terms.literals, term, binding, prices.row)
+        total += prices.values[find(store, prices.row)]
+    return total
+
+
+@kernel
+def price(prices: Prices, store: Store, operator: int, binding: Ints) -> float:
+    total = prices.fixed[operator] + varying_price(prices, store, operator, binding)
+    return float(total if total > 0 else prices.free)

@@ -1,0 +1,158 @@
+"""A task made ready for rules to run on."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from relrl.base.arrays import with_room
+from relrl.base.clock import checkpoint
+from relrl.base.errors import LimitError
+from relrl.features.centred.approaches import measure_approaches
+from relrl.features.centred.conditions import Action, Condition, Relation
+from relrl.features.centred.lexicon import Lexicon
+from relrl.features.centred.scene import ATOMS_PER_CHANGE, Scene, change_rows, make_room, new_scene, set_goals
+from relrl.features.centred.values import new_candidate
+from relrl.logic.atoms import Atom, State
+from relrl.logic.operators import Task, compile_operators
+from relrl.logic.symbols import AtomList, Symbols
+from relrl.regressors.rules.options import ROLE, TRAVEL, new_options
+from relrl.regressors.rules.prices import new_prices
+from relrl.regressors.rules.ranking import new_ranker
+from relrl.regressors.rules.roads import new_roads
+from relrl.regressors.rules.runs import (
+    CRAMPED,
+    GOING,
+    Run,
+    begin_here,
+    commit,
+    decide,
+    restart,
+    run_greedily,
+    visit_all,
+)
+from relrl.regressors.rules.scoring import Scorer, compile_rules
+from relrl.regressors.rules.shortlist import Shortlist, new_shortlist
+from relrl.regressors.rules.slots import forget_scores, new_slots
+
+SHORTLIST = 4096
+MAX_SHORTLIST = 5_000_000
+
+
+def lexicon_for(task: Task, conditions: Sequence[Condition]) -> Lexicon:
+    """Its plain relations have the numbers that `Symbols` gives the task's predicates."""
+    return Lexicon([Relation(name, task.arities[name]) for name in sorted(task.arities)], conditions)
+
+
+def actions_of(task: Task) -> list[Action]:
+    return [Action(operator.name, len(operator.variables)) for operator in task.operators]
+
+
+class Runner:
+    """Use an instance from one thread at a time."""
+
+    def __init__(self, task: Task, lexicon: Lexicon) -> None:
+        self.task, self.lexicon = task, lexicon
+        self.predicates = symbols = Symbols(task.arities, task.objects)
+        self.actions = Symbols(dict(actions_of(task)), task.objects)
+        self.scene = scene = _first_scene(task, lexicon, symbols)
+        store, variables = scene.store, self.actions.width - 1
+        measure_approaches(scene, lexicon, task, symbols)
+        roads = new_roads(task, store, symbols)
+        options = new_options(task, store, symbols, lexicon, roads)
+        parts = new_prices(task, store, symbols), new_slots(scene, options), new_shortlist(SHORTLIST, variables)
+        self.ranker = new_ranker(scene, options, roads, *parts, new_candidate(variables, 0))
+
+        journeys = max(
+            (int((each == TRAVEL).sum()) for each in np.split(options.roles[:, ROLE], options.queries.starts)),
+            default=0,
+        )
+        option_steps = 1 + journeys * int(roads.is_target.sum(axis=1).max(initial=0))
+        effects = max((len(operator.adds + operator.deletes) for operator in task.operators), default=0)
+        self.run = Run(
+            ranker=self.ranker,
+            schemas=compile_operators(task.operators, symbols),
+            initial=store.true[: store.atoms + 1].copy(),
+            plan=np.zeros((0, self.actions.width), np.int32),
+            delta=np.zeros(effects * option_steps, np.int32),
+            visited=np.full(4, -1, np.int64),
+            plain_relations=len(symbols.names),
+            option_steps=option_steps,
+            option_atoms=ATOMS_PER_CHANGE * effects * option_steps,
+        )
+        self.scorer = compile_rules({}, actions_of(task), lexicon)
+        self.grow()
+
+    def use(self, scorer: Scorer, conditions: int = 0) -> None:
+        """Run these rules from now on, with room for the values of at least so many conditions."""
+        candidate = self.ranker.candidate
+        candidate.values = with_room(candidate.values, max(conditions, len(scorer.conditions)))
+        if scorer is not self.scorer:
+            self.scorer = scorer
+            forget_scores(self.scene)
+
+    def grow(self) -> None:
+        """Make the room that a CRAMPED run lacks."""
+        run = self.run
+        make_room(self.scene, run.option_atoms)
+        if run.steps + run.option_steps > len(run.plan):
+            run.plan = with_room(run.plan, run.steps + run.option_steps)
+        if 2 * run.decisions + 4 > len(run.visited):
+            codes, run.visited = run.visited[run.visited >= 0], np.full(4 * len(run.visited), -1, np.int64)
+            visit_all(run, codes)
+        self.shortlist_for(run.shortlist_needed)
+        run.shortlist_needed = 0
+
+    def shortlist_for(self, options: int) -> Shortlist:
+        """The shortlist, or a new one if it lacks the room."""
+        if options > MAX_SHORTLIST:
+            raise LimitError(f"a state has more options to try than the limit of {MAX_SHORTLIST:,}.")
+        if options > len(self.ranker.shortlist.rows):
+            self.ranker.shortlist = new_shortlist(options, self.actions.width - 1)
+        return self.ranker.shortlist
+
+    def go(self, max_steps: int, seed: int) -> Iterator[int]:
+        """One run from the start, always with the best option that leads on. Yields its status now and then."""
+        restart(self.run, seed)
+        status = GOING
+        while status in (GOING, CRAMPED):
+            checkpoint()
+            self.grow()
+            yield (status := run_greedily(self.run, self.scorer, min(max_steps, 2**62)))
+
+    def start_from(self, state: State, seed: int) -> None:
+        """Begin a run in `state`, which holds the true atoms of the predicates that actions change."""
+        restart(self.run, seed)
+        fluents = self.task.fluents
+        rows = self.predicates.rows(sorted(state ^ {atom for atom in self.task.init if atom[0] in fluents}))
+        make_room(self.scene, len(rows))
+        change_rows(self.scene, rows)
+        begin_here(self.run, seed)
+
+    def decide(self) -> bool:
+        """Try the best option that leads on, if there is one."""
+        self.grow()
+        while (status := decide(self.run, self.scorer)) == CRAMPED:
+            self.grow()
+        return status == GOING
+
+    def step(self) -> Sequence[Atom]:
+        """Take the best option that leads on, and return its actions: none if there is none."""
+        before = self.run.steps
+        if self.decide():
+            commit(self.run)
+        return self.plan(before)
+
+    def plan(self, first: int = 0) -> AtomList:
+        return AtomList(self.actions, self.run.plan[first : self.run.steps].copy())
+
+
+def _first_scene(task: Task, lexicon: Lexicon, symbols: Symbols) -> Scene:
+    scene = new_scene(lexicon, len(symbols.objects))
+    goals = sorted({literal for literal in task.goal if literal.atom[0] != "="})
+    make_room(scene, len(task.init) + len(goals))
+    for positive in (True, False):
+        set_goals(scene, symbols.rows(atom for atom, sign in goals if sign == positive), 1 if positive else -1)
+    scene.open_goals += sum((atom[1] == atom[2]) != positive for atom, positive in task.goal if atom[0] == "=")
+    rows = symbols.rows(task.init)
+    change_rows(scene, rows[np.lexsort(rows.T)])  # The order of a set of names differs from process to process.
+    return scene
