@@ -22,12 +22,10 @@ class Plado:
         In childsnack and satellite, plado 0.1.6 lists some actions whose negative precondition is false, so its
         list goes through its own test of preconditions.
         """
-        whole = State(0, 0)
-        whole.atoms, whole.fluents = self.task.prepare_for_query(state.atoms, state.fluents)
         return {
             self._atom(self.task.actions[schema].name, args): (schema, args)
             for schema, args in self.applicable(state)
-            if self.task.actions[schema].precondition.evaluate(args, whole)
+            if self._allows(state, schema, args)
         }
 
     def apply(self, state, action):
@@ -42,13 +40,21 @@ class Plado:
         }
 
     def accepts(self, plan):
-        state = self.initial
-        for action in plan:
-            actions = self.actions(state)
-            if action not in actions:
+        """Each step is tested by itself, for a large problem has too many actions to list."""
+        task, state = self.task, self.initial
+        schemas = {schema.name: number for number, schema in enumerate(task.actions)}
+        objects = {name: number for number, name in enumerate(task.objects)}
+        for name, *names in plan:
+            schema, args = schemas[name], tuple(objects[each] for each in names)
+            if len(args) != task.actions[schema].parameters or not self._allows(state, schema, args):
                 return False
-            state = self.apply(state, actions[action])
+            state = self.apply(state, (schema, args))
         return self.is_goal(state)
+
+    def _allows(self, state, schema, args):
+        whole = State(0, 0)
+        whole.atoms, whole.fluents = self.task.prepare_for_query(state.atoms, state.fluents)
+        return self.task.actions[schema].precondition.evaluate(args, whole)
 
     def shortest(self):
         """The length of a shortest plan, by breadth-first search."""

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from relrl import pddl
     from relrl.acting.duels import Duel
     from relrl.acting.evaluation import Evaluation, evaluate
+    from relrl.acting.first_choice import explain_choice
     from relrl.acting.solving import Solution, solve
     from relrl.base.errors import (
         FileError,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         WorldError,
     )
     from relrl.experiments.catalog import reproduce
+    from relrl.experiments.problem_sets import Attempt, solve_all
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
     from relrl.logic.atoms import Atom, Situation, State
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Atom",
+    "Attempt",
     "Attribute",
     "Duel",
     "Episode",
@@ -66,17 +69,20 @@ __all__ = [
     "WorldError",
     "check_world",
     "evaluate",
+    "explain_choice",
     "load",
     "make",
     "pddl",
     "reproduce",
     "solve",
+    "solve_all",
     "train",
 ]
 
 _HOMES = {
     "acting.duels": ("Duel",),
     "acting.evaluation": ("Evaluation", "evaluate"),
+    "acting.first_choice": ("explain_choice",),
     "acting.solving": ("Solution", "solve"),
     "base.errors": (
         "FileError",
@@ -89,6 +95,7 @@ _HOMES = {
         "WorldError",
     ),
     "experiments.catalog": ("reproduce",),
+    "experiments.problem_sets": ("Attempt", "solve_all"),
     "learners.policy": ("GreedyPolicy",),
     "learners.td": ("TdLearner", "TdSettings"),
     "logic.atoms": ("Atom", "Situation", "State"),

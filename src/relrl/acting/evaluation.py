@@ -12,11 +12,13 @@ from relrl.base.errors import LimitError, OptionError, quote
 from relrl.base.intervals import Interval, share_interval
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
+from relrl.learners.gradient import RulePolicy
 from relrl.learners.policy import Policy, PolicyPlayer
 from relrl.models.model import Model, load
+from relrl.regressors.rules.runs import SOLVED
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.games import Game
-from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of
+from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of, tasks_of
 
 DEFAULT_EPISODES = 100
 
@@ -110,7 +112,7 @@ def evaluate_policy(
             tests.append(test)
             if progress:
                 progress(len(tests), total)
-    return _summarise(tests)
+    return summarise(tests)
 
 
 def _test_problem(
@@ -133,6 +135,11 @@ def _test(
     stopped: str | None = "out of time"
     try:
         with limit:
+            if isinstance(policy, RulePolicy) and (tasks := tasks_of(world)):
+                max_steps, runner = max_steps or tasks[0].max_steps, policy.runner(tasks[0].task)
+                for status in runner.go(max_steps, ties.getrandbits(60)):
+                    steps, solved = min(runner.run.steps, max_steps), status == SOLVED
+                return Test(name, solved, steps, float(solved and steps > 0), None, max_steps, None)
             episode = world.begin(stream(seed, "test", number))
             max_steps = max_steps or episode.max_steps
             fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None
@@ -147,7 +154,7 @@ def _test(
     return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), stopped)
 
 
-def _summarise(tests: list[Test]) -> Evaluation:
+def summarise(tests: list[Test]) -> Evaluation:
     solved = sum(test.solved for test in tests)
     optimal = sum(test.solved and test.steps == test.fewest_steps for test in tests)
     known = all(test.fewest_steps is not None for test in tests)

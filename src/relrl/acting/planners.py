@@ -7,6 +7,7 @@ from random import Random
 
 from relrl.acting.search.by_rules import Search
 from relrl.acting.search.by_values import best_first
+from relrl.acting.search.routing import Router
 from relrl.acting.search.tree import Tree
 from relrl.acting.trimming import trimmed
 from relrl.base.clock import checkpoint, now
@@ -19,6 +20,7 @@ from relrl.worlds.pddl.world import ProblemWorld
 from relrl.worlds.protocol import Status
 
 FIRST_PATIENCE = 2000
+GROWTH = 1.5
 STALLED_SHARE = 0.05
 """Where search can take over, a run is given up when it has gained nothing for this share of the time."""
 
@@ -43,11 +45,12 @@ class ValuePlanner:
     def __init__(self, problem: ProblemWorld, policy: ValuedPolicy, ties: Random) -> None:
         self._problem, self._policy, self._ties = problem, policy, ties
         self._plan: list[Atom] = []
+        self.steps = 0
 
     def run(self, max_steps: int, seconds_to_share: float | None, progress: Callable[[], None]) -> None:
         """Find a plan by the policy. With time to share with a search, give up early where that looks wise."""
         episode, seen = self._problem.begin(self._ties), set()
-        while episode.status is Status.RUNNING and len(self._plan) < max_steps:
+        while episode.status is Status.RUNNING and self.steps < max_steps:
             checkpoint()
             progress()
             if seconds_to_share is not None and hash(episode.situation.state) in seen:
@@ -55,8 +58,9 @@ class ValuePlanner:
             seen.add(hash(episode.situation.state))
             self._plan.append(self._policy.choose(episode.situation, self._ties))
             episode.step(self._plan[-1])
+            self.steps += 1
         if episode.status is not Status.SUCCESS:
-            raise _failed_run(episode.status is Status.FAILURE, len(self._plan))
+            raise _failed_run(episode.status is Status.FAILURE, self.steps)
 
     def search(self, most_bytes: float, progress: Callable[[], None]) -> None:
         if (found := best_first(self._problem.begin(self._ties), self._policy, most_bytes, progress)) is None:
@@ -66,10 +70,6 @@ class ValuePlanner:
     def plan(self, seconds_to_trim: float) -> Sequence[Atom]:
         return self._plan
 
-    @property
-    def steps(self) -> int:
-        return len(self._plan)
-
 
 class RulePlanner:
     """For rules, compiled, over options."""
@@ -77,11 +77,13 @@ class RulePlanner:
     def __init__(self, problem: ProblemWorld, policy: RulePolicy, ties: Random) -> None:
         self._problem, self._ties = problem, ties
         self._runner = policy.runner(problem.task)
+        self.steps = 0
 
     def run(self, max_steps: int, seconds_to_share: float | None, progress: Callable[[], None]) -> None:
         run, gained, gained_at = self._runner.run, 0, now()
         for status in self._runner.go(max_steps, self._ties.getrandbits(60)):
             progress()
+            self.steps = run.steps
             if status == SOLVED:
                 return
             if run.progress_at != gained:
@@ -93,24 +95,23 @@ class RulePlanner:
     def search(self, most_bytes: float, progress: Callable[[], None]) -> None:
         """A search that gains nothing for a while may be in a dead end. It starts over, with other ties."""
         runner = self._runner
+        router = Router(runner)
         for restarts in count():
             cut_short, tree = runner.ranker.cut_short, Tree(runner, self._ties.getrandbits(60))
-            search = Search(tree)
-            if goal := search.run(FIRST_PATIENCE * 2**restarts, most_bytes, progress):
-                return tree.follow(goal)
-            if search.exhausted and runner.ranker.cut_short > cut_short:
-                raise LimitError("a state has too many actions to rank them all")
-            if search.exhausted:
+            start = router.route(tree, progress) if router.is_due(restarts) else tree.root
+            search = Search(tree, start)
+            if goal := search.run(FIRST_PATIENCE * GROWTH**restarts, most_bytes, progress):
+                tree.follow(goal)
+                return
+            if search.exhausted and start is tree.root:
+                if runner.ranker.cut_short > cut_short:
+                    raise LimitError("a state has too many actions to rank them all")
                 raise _none_exists(self._problem)
             if search.bytes > most_bytes:
                 raise LimitError("the search reached its memory limit")
 
     def plan(self, seconds_to_trim: float) -> Sequence[Atom]:
         return trimmed(self._runner, seconds_to_trim) if seconds_to_trim > 0 else self._runner.plan()
-
-    @property
-    def steps(self) -> int:
-        return self._runner.run.steps
 
 
 def planner_for(problem: ProblemWorld, policy: ValuedPolicy, ties: Random) -> ValuePlanner | RulePlanner:

@@ -36,6 +36,8 @@ class Solution:
     found_by: Method | None = None
     failure: str | None = None
     """Why there is no plan."""
+    steps: int = 0
+    """The plan's length, or else how far the policy got."""
 
 
 def solve(
@@ -57,7 +59,7 @@ def solve(
     started, limit, policy = now(), TimeLimit(seconds), model.policy(world)
     spare_bytes = 1024 * MEGABYTE * gigabytes - BYTES_AT_START - BYTES_PER_ATOM * len(problem.problem.init)
     method: Method = "policy"
-    failure = "time ran out"
+    failure, planner = "time ran out", None
     with limit:
         try:
             planner = planner_for(problem, policy, stream(seed, "ties", 0))
@@ -75,8 +77,8 @@ def solve(
             verdict = validate_plan(problem.simulator, plan)
             if not verdict.valid:
                 raise AssertionError(f"relrl made an invalid plan: {verdict.flaw}")
-            return Solution(now() - started, plan, verdict.cost, method)
-    return Solution(now() - started, failure=failure)
+            return Solution(now() - started, plan, verdict.cost, method, steps=len(plan))
+    return Solution(now() - started, failure=failure, steps=planner.steps if planner else 0)
 
 
 def only_problem(world: World, command: str) -> ProblemWorld:

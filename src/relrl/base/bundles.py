@@ -43,7 +43,7 @@ class Bundle:
         if "_words" in vars(self):
             place, kind = self._numba_type_.places[name]
             if kind in _FORMATS:
-                struct.pack_into(_FORMATS[kind], self._words, 8 * place, value)
+                struct.pack_into(_FORMATS[kind], self._words.data, 8 * place, value)
                 return
             if _type_of(value) != kind:
                 raise TypeError(f"the field {name} must stay of type {kind}")
@@ -61,7 +61,7 @@ def _number(name: str) -> property:
 
     def read(bundle: Bundle) -> Any:
         place, kind = bundle._numba_type_.places[name]
-        return struct.unpack_from(_FORMATS[kind], bundle._words, 8 * place)[0]
+        return struct.unpack_from(_FORMATS[kind], bundle._words.data, 8 * place)[0]
 
     return property(read)
 

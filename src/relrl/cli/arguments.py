@@ -22,6 +22,8 @@ Plies = Annotated[int, typer.Option(metavar="N", help="In a game: 2 also looks a
 Against = Annotated[
     str | None, typer.Option(metavar="PLAYER", help="In a game: the opponent, by name (random, pubeval) or model file.")
 ]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")]
+Gigabytes = Annotated[float, typer.Option(metavar="GB", help="The memory that a search may fill, for each problem.")]
 MaxSteps = Annotated[int | None, typer.Option(metavar="N", help="An episode's step limit, in place of the world's.")]
 
 

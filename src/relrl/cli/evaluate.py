@@ -1,11 +1,11 @@
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import relrl
-from relrl.base.errors import counted
-from relrl.cli.arguments import Against, Json, MaxSteps, ModelFile, Plies, Problems, Seed, WorldSpec
+from relrl.base.errors import OptionError
+from relrl.cli.arguments import Against, Gigabytes, Jobs, Json, MaxSteps, ModelFile, Plies, Problems, Seed, WorldSpec
 from relrl.cli.console import progress_bar, say
 
 
@@ -16,42 +16,77 @@ def evaluate(
     episodes: Annotated[
         int | None, typer.Option(metavar="N", help="[default: 100; 1000 games; one for each PDDL problem]")
     ] = None,
-    seconds: Annotated[float | None, typer.Option(metavar="S", help="A time limit for each problem.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="A time limit for each problem. [default: 60 with --search]")
+    ] = None,
     max_steps: MaxSteps = None,
+    search: Annotated[bool, typer.Option("--search", help="For PDDL: search where the policy fails.")] = False,
+    gigabytes: Gigabytes = 4,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="DIR", help="For PDDL: keep the results here, and carry on from them."),
+    ] = None,
+    jobs: Jobs = None,
     against: Against = None,
     plies: Plies = 1,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Measure a model's greedy policy, without search or learning."""
+    """Measure a model's greedy policy, without learning.
+
+    PDDL problems are run in parallel, and shown in a table.
+    """
+    from relrl.acting.solving import DEFAULT_SECONDS
+    from relrl.experiments.problem_sets import evaluation_of
+    from relrl.worlds.catalog import is_pddl
+
+    attempts: list[relrl.Attempt] = []
     with progress_bar("Evaluating") as show:
-        result = relrl.evaluate(
-            model,
-            relrl.make(world, *problems or ()),
-            episodes=episodes,
-            seconds=seconds,
-            max_steps=max_steps,
-            against=against,
-            plies=plies,
-            seed=seed,
-            progress=lambda done, total: show(done / total, f"{done:,} of {total:,}"),
-        )
+        shared: dict[str, Any] = {
+            "max_steps": max_steps,
+            "seed": seed,
+            "progress": lambda done, total: show(done / total, f"{done:,} of {total:,}"),
+        }
+        if is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1):
+            seconds = DEFAULT_SECONDS if search and seconds is None else seconds
+            attempts = relrl.solve_all(
+                model, world, problems or (), seconds=seconds, gigabytes=gigabytes, search=search, jobs=jobs,
+                output=output, **shared,
+            )  # fmt: skip
+            result: relrl.Evaluation | relrl.Duel = evaluation_of(attempts)
+        elif search or output is not None:
+            raise OptionError("--search and --output are for PDDL problems, each run once: without --episodes.")
+        else:
+            made = relrl.make(world, *problems or ())
+            result = relrl.evaluate(
+                model, made, episodes=episodes, seconds=seconds, against=against, plies=plies, **shared
+            )
     if as_json:
-        say(json.dumps(result.summary() | {"seed": seed}))
+        rows = [{key: value for key, value in each._asdict().items() if key != "plan"} for each in attempts]
+        say(json.dumps(result.summary() | {"seed": seed} | ({"problems": rows} if rows else {})))
     elif isinstance(result, relrl.Duel):
         say(f"games        {result.episodes:,}")
         say(f"win rate     {_share(result.win_rate, result.win_rate_interval)}")
         say(f"draws        {result.draws:.1%}")
         say(f"mean steps   {result.mean_steps:.2f}")
     else:
-        _show_episodes(result, bool(problems))
+        _show_attempts(attempts)
+        _show_episodes(result)
 
 
-def _show_episodes(result: "relrl.Evaluation", by_problem: bool) -> None:
-    if by_problem and len({test.problem for test in result.tests}) == result.episodes:
-        for test in result.tests:
-            verdict, cause = "solved in" if test.solved else "failed after", f": {test.stopped}" if test.stopped else ""
-            say(f"{test.problem}: {verdict} {counted(test.steps, 'step')}{cause}")
+def _show_attempts(attempts: "list[relrl.Attempt]") -> None:
+    if not attempts:
+        return
+    width = max(len("problem"), *(len(each.problem) for each in attempts))
+    say(f"{'problem':{width}}  objects    steps     cost  seconds  result")
+    for each in attempts:
+        cost = "-" if each.cost is None else f"{each.cost:.8g}"
+        verdict = f"solved by {each.found_by}" if each.solved else f"failed: {each.failure}"
+        say(f"{each.problem:{width}} {each.objects:8} {each.steps:8} {cost:>8} {each.seconds:8.2f}  {verdict}")
+    say("")
+
+
+def _show_episodes(result: "relrl.Evaluation") -> None:
     say(f"episodes     {result.episodes:,} (step limit {result.max_steps:,})")
     say(f"solved       {_share(result.solved, result.solved_interval)}")
     if result.optimal is not None and result.optimal_interval is not None:

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import relrl
-from relrl.cli.arguments import Seed
+from relrl.cli.arguments import Jobs, Seed
 from relrl.cli.console import progress_bar, say
 
 
@@ -12,7 +12,7 @@ def reproduce(
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="DIR", help="[default: NAME]")] = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
+    jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
     """Run a paper's experiments and write a report.

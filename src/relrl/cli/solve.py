@@ -5,7 +5,7 @@ import typer
 import relrl
 from relrl.base.errors import counted
 from relrl.base.files import check_output, write_atomically
-from relrl.cli.arguments import MaxSteps, ModelFile, Seed
+from relrl.cli.arguments import Gigabytes, MaxSteps, ModelFile, Seed
 from relrl.cli.console import NO_RESULT, note, progress_bar
 
 
@@ -17,6 +17,7 @@ def solve(
         str | None, typer.Option("--output", "-o", metavar="PLAN", help="[default: standard output]")
     ] = None,
     seconds: Annotated[float, typer.Option(metavar="S", help="The time limit, reading included.")] = 60,
+    gigabytes: Gigabytes = 4,
     no_search: Annotated[bool, typer.Option("--no-search", help="Only run the policy, once and greedily.")] = False,
     max_steps: MaxSteps = None,
     seed: Seed = 0,
@@ -38,6 +39,7 @@ def solve(
             loaded,
             world,
             seconds=max(seconds - (now() - started), 0),
+            gigabytes=gigabytes,
             search=not no_search,
             max_steps=max_steps,
             seed=seed,

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 
 from relrl.base.errors import FileError
 from relrl.base.files import write_atomically
@@ -39,7 +39,8 @@ class TrialRunner:
         results = {trial: result for trial in trials if (result := _stored(paths[trial], trial)) is not None}
         if missing := [trial for trial in trials if trial not in results]:
             first = missing[0], function(missing[0])  # Run here, it compiles what all the workers need.
-            parallel = Parallel(n_jobs=self.jobs or -1, return_as="generator_unordered", batch_size=1)
+            jobs = max(min(self.jobs or cpu_count(), len(missing) - 1), 1)
+            parallel = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
             for trial, result in chain(
                 [first], parallel(delayed(_in_worker)(os.getpid(), function, trial) for trial in missing[1:])
             ):

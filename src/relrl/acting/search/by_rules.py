@@ -41,15 +41,16 @@ class _Family(NamedTuple):
 class Search:
     """`exhausted` says that every state that can be reached has been, and `bytes` roughly what it holds."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, start: Node) -> None:
+        tree.go_to(start)
         self._tree = tree
         self._queues: list[list[tuple[Any, ...]]] = [[], [], []]
         self._arrivals = count(0, -1)
         self._seen = {tree.scene.code}
         self._fewest_with = np.zeros(0, np.int64)
-        self._fewest, self._goal = tree.scene.open_goals, None if tree.scene.open_goals else tree.root
+        self._fewest, self._goal = tree.scene.open_goals, None if tree.scene.open_goals else start
         self.exhausted, self.bytes = False, 0
-        self._expand(tree.root, 0.0, FIRST_BROOD)
+        self._expand(start, 0.0, FIRST_BROOD)
 
     def run(self, patience: float, most_bytes: float, progress: Callable[[], None]) -> Node | None:
         """A goal node, or None after `patience` expansions without fewer open goals."""

@@ -12,7 +12,7 @@ from relrl.features.centred.scene import Scene, change, make_room, settle
 from relrl.regressors.rules.ranking import rank
 from relrl.regressors.rules.runner import Runner
 from relrl.regressors.rules.runs import Run, attempt, commit, restart
-from relrl.regressors.rules.shortlist import SCORE
+from relrl.regressors.rules.shortlist import SCORE, TRAVEL
 
 CODE, OPEN_GOALS, FIRST, LAST = range(4)
 
@@ -31,6 +31,7 @@ class Brood(NamedTuple):
     parent: Node
     options: Ints
     scores: Floats
+    travels: Floats
     about: Ints  # [child, CODE, OPEN_GOALS, or the FIRST or LAST of its `atoms`]
     atoms: Ints
     complete: bool
@@ -83,7 +84,7 @@ class Tree:
         order = np.argsort(-scores, kind="stable")
         order = order[room.about[order, OPEN_GOALS] >= 0]
         atoms = room.atoms[: room.used].copy()
-        return Brood(node, shortlist.rows[order], scores[order], room.about[order], atoms, count < wanted)
+        return Brood(node, shortlist.rows[order], scores[order], shortlist.figures[order, TRAVEL], room.about[order], atoms, count < wanted)
 
     def follow(self, node: Node) -> None:
         """Make the way to `node` the runner's plan. The tree cannot be used afterwards."""

@@ -39,7 +39,8 @@ class Lexicon:
         labels = [part for part in parts if isinstance(part, Label)]
         self.chains = [label for label in labels if label.chain]
         edges = [part for part in parts if isinstance(part, Edge)] + [label.chain for label in labels if label.chain]
-        used = [part for part in parts if isinstance(part, Relation)] + [each.relation for each in (*labels, *edges)]
+        used = [part for part in parts if isinstance(part, Relation)] + [each.relation for each in labels]
+        used += [each.relation for each in edges]
         self.relations = list(dict.fromkeys([*plain, *(each._replace(status="true") for each in used), *used]))
         self.numbers = {relation: number for number, relation in enumerate(self.relations)}
         *self.first_labels, first_chain = accumulate((relation.arity for relation in self.relations), initial=0)

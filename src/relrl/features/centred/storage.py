@@ -46,9 +46,9 @@ def _typed(hint: Any, value: Any) -> Any:
         return tuple(_typed(int, item) for item in value)
     if hint in (Relation, Edge, Label):
         return _checked(hint(**{key: _typed(kind, value[key]) for key, kind in get_type_hints(hint).items()}))
-    if value in options if get_origin(hint) is Literal else type(value) is hint:
-        if hint is not int or 0 <= value <= MAX_ARITY:
-            return value
+    fits = value in options if get_origin(hint) is Literal else type(value) is hint
+    if fits and (hint is not int or 0 <= value <= MAX_ARITY):
+        return value
     raise ValueError("a rule's condition has a part of the wrong type")
 
 

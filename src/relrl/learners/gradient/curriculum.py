@@ -47,7 +47,11 @@ class Curriculum:
 def exam(problems: int, rng: Random) -> list[Case]:
     """The cases that policies are compared on: problems of all sizes, each as it is and varied."""
     chosen = dict.fromkeys(problems - 1 - number * problems // MOST_TESTED for number in range(MOST_TESTED))
-    return [case for each in chosen for case in (Case(each, rng.getrandbits(60)), _case(each, rng, rng.choice(_EXAM_DETOURS)))]
+    return [
+        case
+        for each in chosen
+        for case in (Case(each, rng.getrandbits(60)), _case(each, rng, rng.choice(_EXAM_DETOURS)))
+    ]
 
 
 def _case(problem: int, rng: Random, longest_detour: int = 0) -> Case:

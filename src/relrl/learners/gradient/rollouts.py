@@ -28,7 +28,7 @@ from relrl.regressors.rules.runs import (
     step_seed,
 )
 from relrl.regressors.rules.scoring import Scorer
-from relrl.regressors.rules.shortlist import COST, SCORE, TRAVEL
+from relrl.regressors.rules.shortlist import SCORE, recall
 from relrl.regressors.rules.slots import forget_scores
 
 REFERENCES = 4
@@ -164,8 +164,6 @@ def _add_step(run: Run, columns: Columns, group: Group) -> None:
         option = group.drawn[index]
         share = (index == 0) - _times_drawn(group, option, 1, len(group.drawn)) / REFERENCES
         if share and not _times_drawn(group, option, 0, index):
-            for variable in range(len(candidate.binding)):
-                candidate.binding[variable] = shortlist.rows[option, 1 + variable]
-            candidate.travel, candidate.cost = shortlist.figures[option, TRAVEL], shortlist.figures[option, COST]
+            recall(shortlist, option, candidate)
             gradient = group.gradients[group.finished]
             add_features(run.ranker.scene, columns, shortlist.rows[option, 0], candidate, share, gradient)

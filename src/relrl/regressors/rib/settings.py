@@ -8,7 +8,7 @@ from relrl.base.errors import OptionError
 from relrl.base.options import Options, configure, require_range
 from relrl.features.aliasing import goes_by_names
 from relrl.features.colours import ColourDistance
-from relrl.worlds.protocol import Distance, HasDistance, World, constants_of
+from relrl.worlds.protocol import Distance, HasDistance, World, constants_of, name_of
 
 MAX_PROTOTYPES = 1_000_000
 

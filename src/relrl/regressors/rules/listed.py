@@ -22,9 +22,10 @@ class Stage:
             relation[:2]: number for relation, number in lexicon.numbers.items() if relation.status == "true"
         }
         self._actions = {action: number for number, action in enumerate(actions)}
-        self._width = 1 + max((each.arity for each in (*actions, *lexicon.relations)), default=0)
+        self._width = 1 + max([0, *(each.arity for each in actions), *(each.arity for each in lexicon.relations)])
         self.candidate = new_candidate(self._width - 1, conditions)
-        self._begin(Situation(frozenset(), ()))
+        self._situation = Situation(frozenset(), ())
+        self._begin(self._situation)
 
     def show(self, situation: Situation) -> Ints:
         """Returns a row for each action: its number, or -1 if it is unknown, and its arguments."""

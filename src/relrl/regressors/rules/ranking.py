@@ -20,10 +20,10 @@ from relrl.logic.queries import ARITY, PREDICATE, TERMS
 from relrl.logic.store import HEAD, LENGTH, NEXT, holds, list_of
 from relrl.regressors.rules.options import JOIN, NEEDS, ROLE, TRACK, TRAVEL, VACATED, VACATOR, Options
 from relrl.regressors.rules.prices import Prices, varying_price
-from relrl.regressors.rules.roads import OWNER_COLUMN, PLACE_COLUMN, Roads, fresh_row
+from relrl.regressors.rules.roads import OWNER_COLUMN, PLACE_COLUMN, Roads, explore, fresh_row, is_known, least_unknown
 from relrl.regressors.rules.scoring import FOR_COST, FOR_TRAVEL, MASK, ROOT, Scorer, rule_value
 from relrl.regressors.rules.shortlist import Shortlist, clear, offer
-from relrl.regressors.rules.slots import Slots, fill, update_scores
+from relrl.regressors.rules.slots import Slots, admits, fill, size_up, update_scores
 
 VARIABLE, BOUND, VOUCHED, SIZE, LEFT, PLACE = range(6)
 HOPE, TRAVELLED = 0, 1
@@ -93,7 +93,7 @@ def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
 def _hope(ranker: Ranker, scorer: Scorer, operator: int) -> float:
     hope = 0.0
     for variable in range(ranker.options.arities[operator]):
-        if not fill(ranker.slots, ranker.scene, ranker.options, operator, variable):
+        if not size_up(ranker.slots, ranker.scene, ranker.options, scorer, operator, variable):
             return -np.inf
         hope += ranker.slots.best[operator, variable]
     for rule in range(scorer.starts[2 * operator], scorer.starts[2 * operator + 1]):
@@ -112,7 +112,7 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
     while ranker.tries < most_tries:
         ranker.tries += 1
         ranker.sums[depth, HOPE], ranker.sums[depth, TRAVELLED] = hope, travelled
-        if _is_promising(ranker, scorer, operator, depth) and _extend(ranker, scorer, operator, depth, newly_bound):
+        if _is_promising(ranker, scorer, operator, depth, 0.0) and _extend(ranker, scorer, operator, depth, newly_bound):
             if depth == arity:
                 score = ranker.sums[depth, HOPE]
                 offer(ranker.shortlist, operator, candidate.binding, score, candidate.travel, candidate.cost)
@@ -133,9 +133,9 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
 
 
 @kernel
-def _is_promising(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> bool:
+def _is_promising(ranker: Ranker, scorer: Scorer, operator: int, depth: int, more_travel: float) -> bool:
     """Travel so far can only grow, so its penalty is certain even before its rules are due."""
-    hope, travelled = ranker.sums[depth, HOPE], ranker.sums[depth, TRAVELLED]
+    hope, travelled = ranker.sums[depth, HOPE], ranker.sums[depth, TRAVELLED] + more_travel
     if travelled > 0:
         degree = degree_of(travelled, ranker.candidate.stretch)
         hope += scorer.penalties[operator, FOR_TRAVEL] + scorer.penalties[operator, FOR_COST] * degree
@@ -152,8 +152,8 @@ def _extend(ranker: Ranker, scorer: Scorer, operator: int, depth: int, newly_bou
         if not needs & newly_bound or needs & ~bound or role == VACATOR or literal == ranker.levels[depth, VOUCHED]:
             continue
         if role == TRAVEL:
-            sums[TRAVELLED] += _travel(ranker, literal)
-            if sums[TRAVELLED] == np.inf or not _is_promising(ranker, scorer, operator, depth):
+            sums[TRAVELLED] += _travel(ranker, scorer, operator, depth, literal)
+            if sums[TRAVELLED] == np.inf or not _is_promising(ranker, scorer, operator, depth, 0.0):
                 return False
         elif not satisfied(scene.store, literals, literal, candidate.binding, scene.row) and not (
             role == VACATED and satisfied(scene.store, literals, literal + 1, candidate.binding, scene.row)
@@ -167,16 +167,22 @@ def _extend(ranker: Ranker, scorer: Scorer, operator: int, depth: int, newly_bou
         if scorer.rules[rule, MASK] & newly_bound and not scorer.rules[rule, MASK] & ~bound:
             weight = scorer.weights[rule]
             sums[HOPE] += weight * rule_value(scene, scorer, rule, candidate) - max(weight, 0.0)
-    return bool(is_whole or _is_promising(ranker, scorer, operator, depth))
+    return bool(is_whole or _is_promising(ranker, scorer, operator, depth, 0.0))
 
 
 @kernel
-def _travel(ranker: Ranker, literal: int) -> float:
+def _travel(ranker: Ranker, scorer: Scorer, operator: int, depth: int, literal: int) -> float:
+    """The cost of making a TRAVEL literal true. It is infinite also if the place is too far to be of use."""
     scene, roads, track = ranker.scene, ranker.roads, ranker.options.roles[literal, TRACK]
     owner, place = journey(ranker, literal, ranker.candidate.binding)
-    if roads.rows[track, owner] < 0:
+    row = fresh_row(scene, roads, track, owner)
+    if row < 0:
         return 0.0 if holds(scene.store, scene.row) else np.inf
-    return float(roads.costs[fresh_row(scene, roads, ranker.prices, track, owner), place])
+    while not is_known(roads, track, row, place):
+        if not _is_promising(ranker, scorer, operator, depth, least_unknown(roads, track, row)):
+            return np.inf
+        explore(scene, roads, ranker.prices, track, owner)
+    return float(roads.costs[row, place])
 
 
 @kernel
@@ -202,6 +208,7 @@ def _open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> No
     level[VARIABLE], level[BOUND], level[VOUCHED] = variable, bound | 2 << variable, source
     choices, size = ranker.choices[depth], 0
     if source < 0:
+        fill(slots, ranker.scene, options, operator, variable)
         size = slots.sizes[operator, variable]
         for index in range(size):
             choices[index] = slots.fillers[operator, variable, index]
@@ -213,7 +220,7 @@ def _open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> No
                 fits, obj = fits and (obj < 0 or obj == found), found
             elif term >= 0 or bound & 2 << -1 - term:
                 fits = fits and found == (term if term >= 0 else binding[-1 - term])
-        if fits and slots.filled_at[operator, variable, obj] == slots.round and ranker.offered_at[obj] != ranker.tries:
+        if fits and ranker.offered_at[obj] != ranker.tries and admits(slots, ranker.scene, options, operator, variable, obj):
             ranker.offered_at[obj], choices[size] = ranker.tries, obj
             size += 1
         atom = store.links[atom, column, NEXT]

@@ -20,13 +20,13 @@ from relrl.regressors.rules.prices import Prices, price
 TRACK, OPERATOR, ORIGIN, TARGET, OWNER = range(5)
 RELATION, PLACE_COLUMN, OWNER_COLUMN, TARGETS = range(4)
 MOVE, EDGE, PREVIOUS = range(3)
-CHECKED_AT, START_ATOM = 0, 1
+CHECKED_AT, START_ATOM, FRONT, WAITING, MISSING = range(5)
 UNEVEN = 2**30
 
 
 @dataclass(eq=False)
 class Roads(Bundle):
-    """A row of the last three tables belongs to one owner on one track. It is worked out when it is asked for."""
+    """A row belongs to one owner on one track. Its search goes only as far as it is asked to."""
 
     moves: Ints  # [move, TRACK, OPERATOR, or the variable of its ORIGIN, TARGET or OWNER]
     spans: Ints  # [move, origin, 0 or 1]: the range of its edges
@@ -37,10 +37,11 @@ class Roads(Bundle):
     watched: Flags  # [track, relation]: whether the checks depend on it
     rows: Ints  # [track, owner], or -1 if it cannot move. A track without owners uses object 0.
     binding: Ints
-    queued: Flags  # [object]
     costs: Floats  # [row, place]
     ways: Ints  # [row, place, the MOVE, EDGE or PREVIOUS place by which it is reached]
-    stamps: Ints  # [row, CHECKED_AT or START_ATOM]
+    queues: Ints  # [row, index]: a ring of the places to go on from
+    queued: Flags  # [row, place]
+    searches: Ints  # [row, column]
 
 
 def moves_of(task: Task) -> list[Shift]:
@@ -96,10 +97,11 @@ def new_roads(task: Task, store: Store, symbols: Symbols) -> Roads:
         watched=watched,
         rows=np.where(movable, movable.cumsum().reshape(movable.shape) - 1, -1),
         binding=np.zeros(width, np.int32),
-        queued=np.zeros(objects, np.bool_),
         costs=np.zeros((rows, objects)),
         ways=np.zeros((rows, objects, 3), np.int32),
-        stamps=np.zeros((rows, 2), np.int64),
+        queues=np.zeros((rows, objects), np.int32),
+        queued=np.zeros((rows, objects), np.bool_),
+        searches=np.zeros((rows, MISSING + 1), np.int64),
     )
 
 
@@ -127,64 +129,85 @@ def _checks(move: Shift, fluents: set[str]) -> list[Literal]:
 
 
 @kernel
-def fresh_row(scene: Scene, roads: Roads, prices: Prices, track: int, owner: int) -> int:
-    """The owner's row, brought up to date, or -1 if it cannot move."""
+def fresh_row(scene: Scene, roads: Roads, track: int, owner: int) -> int:
+    """The owner's row, begun anew if it is out of date, or -1 if the owner cannot move."""
     row = roads.rows[track, owner]
-    if row >= 0 and roads.stamps[row, CHECKED_AT] != scene.clock:
-        _refresh(scene, roads, prices, track, owner)
+    if row >= 0 and roads.searches[row, CHECKED_AT] != scene.clock:
+        _refresh(scene, roads, track, owner)
     return int(row)
 
 
 @routine
-def _refresh(scene: Scene, roads: Roads, prices: Prices, track: int, owner: int) -> None:
-    store, row = scene.store, roads.rows[track, owner]
-    starts = store.lists[list_of(store, roads.tracks[track, RELATION], roads.tracks[track, OWNER_COLUMN], owner)]
+def _refresh(scene: Scene, roads: Roads, track: int, owner: int) -> None:
+    store, row, about = scene.store, roads.rows[track, owner], roads.tracks[track]
+    search, starts = roads.searches[row], store.lists[list_of(store, about[RELATION], about[OWNER_COLUMN], owner)]
     start = starts[HEAD] if starts[LENGTH] == 1 else 0
-    stale = start == 0 or start != roads.stamps[row, START_ATOM]
+    stale = start == 0 or start != search[START_ATOM]
     for relation in range(roads.watched.shape[1]):
-        stale |= roads.watched[track, relation] and scene.changed_at[relation] >= roads.stamps[row, CHECKED_AT]
-    roads.stamps[row, CHECKED_AT], roads.stamps[row, START_ATOM] = scene.clock, start
+        stale |= roads.watched[track, relation] and scene.changed_at[relation] >= search[CHECKED_AT]
+    search[CHECKED_AT], search[START_ATOM] = scene.clock, start
     if stale:
-        _explore(scene, roads, prices, track, owner, starts[HEAD])
+        search[FRONT], search[WAITING], search[MISSING], atom = 0, 0, about[TARGETS], starts[HEAD]
+        costs, queued = roads.costs[row], roads.queued[row]
+        for place in range(len(costs)):
+            costs[place], queued[place] = np.inf, False
+        while atom:
+            _reach(roads, track, row, store.rows[atom, about[PLACE_COLUMN]], 0.0)
+            atom = store.links[atom, about[OWNER_COLUMN], NEXT]
 
 
 @kernel
-def _explore(scene: Scene, roads: Roads, prices: Prices, track: int, owner: int, atom: int) -> None:
-    """Shortest ways by a queue of places whose cost has fallen: breadth-first search, where costs are even."""
-    store, queue, binding, about = scene.store, scene.queue, roads.binding, roads.tracks[track]
-    costs, ways = roads.costs[roads.rows[track, owner]], roads.ways[roads.rows[track, owner]]
-    missing, head, tail, waiting = about[TARGETS], 0, 0, 0
-    for place in range(len(costs)):
-        costs[place], roads.queued[place] = np.inf, False
-    while atom:
-        place = store.rows[atom, about[PLACE_COLUMN]]
-        costs[place], queue[tail], tail, waiting = 0.0, place, _after(tail, queue), waiting + 1
-        missing -= roads.is_target[track, place]
-        atom = store.links[atom, about[OWNER_COLUMN], NEXT]
-    while waiting and missing:
-        origin, head, waiting = queue[head], _after(head, queue), waiting - 1
-        roads.queued[origin] = False
-        for move in range(len(roads.moves)):
-            if roads.moves[move, TRACK] != track:
+def is_known(roads: Roads, track: int, row: int, place: int) -> bool:
+    """Whether the cost of the place is final. Until it is, call `explore`."""
+    if roads.searches[row, WAITING] == 0 or roads.searches[row, MISSING] == 0 or not roads.is_target[track, place]:
+        return True
+    return bool(roads.costs[row, place] < np.inf and roads.tracks[track, TARGETS] != UNEVEN)
+
+
+@kernel
+def least_unknown(roads: Roads, track: int, row: int) -> float:
+    """No place whose cost is not yet known is cheaper than this."""
+    front = roads.queues[row, roads.searches[row, FRONT]]
+    return 0.0 if roads.tracks[track, TARGETS] == UNEVEN else float(roads.costs[row, front])
+
+
+@routine
+def explore(scene: Scene, roads: Roads, prices: Prices, track: int, owner: int) -> None:
+    """Go on from the first of the places whose cost has fallen. Where costs are even, this is breadth-first search."""
+    row, is_even = roads.rows[track, owner], roads.tracks[track, TARGETS] != UNEVEN
+    search, costs, ways = roads.searches[row], roads.costs[row], roads.ways[row]
+    origin = roads.queues[row, search[FRONT]]
+    search[FRONT], search[WAITING] = _wrapped(search[FRONT] + 1, len(costs)), search[WAITING] - 1
+    roads.queued[row, origin] = False
+    for move in range(len(roads.moves)):
+        if roads.moves[move, TRACK] != track:
+            continue
+        for edge in range(roads.spans[move, origin, 0], roads.spans[move, origin, 1]):
+            place = roads.edges[edge, roads.moves[move, TARGET]]
+            if is_even and costs[place] < np.inf:
                 continue
-            for edge in range(roads.spans[move, origin, 0], roads.spans[move, origin, 1]):
-                place = roads.edges[edge, roads.moves[move, TARGET]]
-                if costs[place] < np.inf and about[TARGETS] != UNEVEN:
-                    continue
-                bind_move(roads, move, edge, origin, owner, binding)
-                if not _passes(scene, roads, move):
-                    continue
-                cost = costs[origin] + price(prices, store, roads.moves[move, OPERATOR], binding)
+            bind_move(roads, move, edge, origin, owner, roads.binding)
+            if _passes(scene, roads, move):
+                cost = costs[origin] + price(prices, scene.store, roads.moves[move, OPERATOR], roads.binding)
                 if cost < costs[place]:
-                    missing -= costs[place] == np.inf
-                    costs[place], ways[place, MOVE], ways[place, EDGE], ways[place, PREVIOUS] = cost, move, edge, origin
-                    if not roads.queued[place]:
-                        roads.queued[place], queue[tail], tail, waiting = True, place, _after(tail, queue), waiting + 1
+                    ways[place, MOVE], ways[place, EDGE], ways[place, PREVIOUS] = move, edge, origin
+                    _reach(roads, track, row, place, cost)
 
 
 @kernel
-def _after(index: int, ring: Ints) -> int:
-    return index + 1 if index + 1 < len(ring) else 0
+def _reach(roads: Roads, track: int, row: int, place: int, cost: float) -> None:
+    search = roads.searches[row]
+    search[MISSING] -= roads.costs[row, place] == np.inf and roads.is_target[track, place]
+    roads.costs[row, place] = cost
+    if not roads.queued[row, place]:
+        roads.queues[row, _wrapped(search[FRONT] + search[WAITING], roads.queues.shape[1])] = place
+        roads.queued[row, place] = True
+        search[WAITING] += 1
+
+
+@kernel
+def _wrapped(index: int, length: int) -> int:
+    return index if index < length else index - length
 
 
 @kernel
@@ -198,7 +221,7 @@ def bind_move(roads: Roads, move: int, edge: int, origin: int, owner: int, bindi
 
 @kernel
 def _passes(scene: Scene, roads: Roads, move: int) -> bool:
-    for literal in range(roads.checks.starts[move], roads.checks.starts[move + 1]):  # noqa: SIM110
+    for literal in range(roads.checks.starts[move], roads.checks.starts[move + 1]):
         if not satisfied(scene.store, roads.checks.literals, literal, roads.binding, scene.row):
             return False
     return True

@@ -8,10 +8,10 @@ from relrl.base.arrays import with_room
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.features.centred.approaches import measure_approaches
-from relrl.features.centred.conditions import Action, Condition, Relation
+from relrl.features.centred.conditions import Action, Condition, Feature, Relation
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import ATOMS_PER_CHANGE, Scene, change_rows, make_room, new_scene, set_goals
-from relrl.features.centred.values import new_candidate
+from relrl.features.centred.values import evaluate, new_candidate
 from relrl.logic.atoms import Atom, State
 from relrl.logic.operators import Task, compile_operators
 from relrl.logic.symbols import AtomList, Symbols
@@ -23,6 +23,7 @@ from relrl.regressors.rules.runs import (
     CRAMPED,
     GOING,
     Run,
+    attempt,
     begin_here,
     commit,
     decide,
@@ -31,7 +32,7 @@ from relrl.regressors.rules.runs import (
     visit_all,
 )
 from relrl.regressors.rules.scoring import Scorer, compile_rules
-from relrl.regressors.rules.shortlist import Shortlist, new_shortlist
+from relrl.regressors.rules.shortlist import Shortlist, new_shortlist, recall
 from relrl.regressors.rules.slots import forget_scores, new_slots
 
 SHORTLIST = 4096
@@ -141,6 +142,19 @@ class Runner:
         if self.decide():
             commit(self.run)
         return self.plan(before)
+
+    def way_to(self, place: int) -> Sequence[Atom]:
+        """The travel of the option at this place on the shortlist."""
+        self.grow()
+        attempt(self.run, self.ranker.shortlist.rows[place])
+        return AtomList(self.actions, self.run.plan[self.run.steps :][: self.run.tried_steps - 1].copy())
+
+    def value_of(self, feature: Feature, place: int) -> float:
+        """For the option at this place on the shortlist."""
+        candidate, count = self.ranker.candidate, len(feature.conditions)
+        recall(self.ranker.shortlist, place, candidate)
+        evaluate(self.scene, self.lexicon.compile(feature.conditions), 0, count, candidate)
+        return float(candidate.values[:count].prod())
 
     def plan(self, first: int = 0) -> AtomList:
         return AtomList(self.actions, self.run.plan[first : self.run.steps].copy())

@@ -14,7 +14,7 @@ from relrl.logic.store import toggle
 from relrl.regressors.rules.options import ROLE, TRACK, TRAVEL
 from relrl.regressors.rules.prices import price
 from relrl.regressors.rules.ranking import Ranker, journey, rank
-from relrl.regressors.rules.roads import EDGE, MOVE, OPERATOR, PREVIOUS, bind_move, fresh_row
+from relrl.regressors.rules.roads import EDGE, MOVE, OPERATOR, PREVIOUS, bind_move, explore, fresh_row, is_known
 from relrl.regressors.rules.scoring import Scorer
 from relrl.regressors.rules.shortlist import SCORE
 
@@ -132,9 +132,12 @@ def _write_way(run: Run, literal: int, binding: Ints, start: int) -> int:
     """Write the moves that make a TRAVEL literal true into the plan from `start`. Returns where they end."""
     ranker, roads = run.ranker, run.ranker.roads
     owner, goal = journey(ranker, literal, binding)
-    row = fresh_row(ranker.scene, roads, ranker.prices, ranker.options.roles[literal, TRACK], owner)
+    track = ranker.options.roles[literal, TRACK]
+    row = fresh_row(ranker.scene, roads, track, owner)
+    while row >= 0 and not is_known(roads, track, row, goal):
+        explore(ranker.scene, roads, ranker.prices, track, owner)
     place, end = goal, start
-    while row >= 0 and roads.costs[row, place] > 0:
+    while row >= 0 and 0 < roads.costs[row, place] < np.inf:
         place, end = roads.ways[row, place, PREVIOUS], end + 1
     place = goal
     for step in range(end - 1, start - 1, -1):

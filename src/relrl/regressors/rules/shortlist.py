@@ -7,6 +7,7 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
+from relrl.features.centred.values import Candidate
 
 SCORE, TRAVEL, COST = range(3)
 TIE = 1e-9
@@ -53,6 +54,13 @@ def offer(shortlist: Shortlist, operator: int, binding: Ints, score: float, trav
         for node in range(0 if was_full else shortlist.count // 2, -1, -1):
             _sink(shortlist, node)
         shortlist.bar = max(shortlist.bar, figures[shortlist.heap[0], SCORE] + TIE)
+
+
+@kernel
+def recall(shortlist: Shortlist, place: int, candidate: Candidate) -> None:
+    for variable in range(len(candidate.binding)):
+        candidate.binding[variable] = shortlist.rows[place, 1 + variable]
+    candidate.travel, candidate.cost = shortlist.figures[place, TRAVEL], shortlist.figures[place, COST]
 
 
 @kernel

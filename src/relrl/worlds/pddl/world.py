@@ -44,17 +44,17 @@ class PddlWorld:
         if not read:
             raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
         scale = _cost_scale(read.values())
-        self._members = [ProblemWorld(problem, scale) for problem in read.values()]
-        self.problems: dict[str, World] = dict(zip(read, self._members, strict=True))
-        self.name = self._members[0].name
-        self.vocabulary = self._members[0].vocabulary
-        self.constants = self._members[0].constants
-        for path, member in zip(read, self._members, strict=True):
+        self.members = [ProblemWorld(problem, scale) for problem in read.values()]
+        self.problems: dict[str, World] = dict(zip(read, self.members, strict=True))
+        self.name = self.members[0].name
+        self.vocabulary = self.members[0].vocabulary
+        self.constants = self.members[0].constants
+        for path, member in zip(read, self.members, strict=True):
             if member.vocabulary != self.vocabulary:
                 raise PddlError(f"{path}: this file's own domain differs from that of {next(iter(read))}.")
 
     def begin(self, rng: Random) -> Episode:
-        return rng.choice(self._members).begin(rng)
+        return rng.choice(self.members).begin(rng)
 
 
 class ProblemWorld:

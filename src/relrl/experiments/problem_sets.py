@@ -1,0 +1,148 @@
+"""Running a model on many problem files: in parallel, each under its own limits, and resumable."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from relrl.acting.evaluation import Evaluation, Test, summarise
+from relrl.acting.solving import DEFAULT_GIGABYTES, DEFAULT_SECONDS, solve
+from relrl.base.clock import now
+from relrl.base.errors import LimitError, PddlError
+from relrl.base.files import PathLike, read_bytes, write_atomically
+from relrl.base.options import require_range
+from relrl.experiments.trials import TrialRunner
+from relrl.models.archive import MAX_UNPACKED
+from relrl.models.model import load
+from relrl.worlds.pddl.folders import problem_files
+from relrl.worlds.pddl.plans import format_plan
+from relrl.worlds.pddl.source import MAX_BYTES
+from relrl.worlds.pddl.world import PddlWorld
+
+
+class Attempt(NamedTuple):
+    """What became of one problem."""
+
+    problem: str
+    solved: bool
+    found_by: str | None
+    steps: int
+    """The plan's length, or how far the policy got."""
+    cost: float | None
+    seconds: float
+    """Reading included."""
+    objects: int
+    max_steps: int
+    failure: str | None
+    plan: str | None
+    """As `relrl solve` writes it."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    """Its `repr` holds all that decides the result, the files by their content."""
+
+    model: str = field(repr=False)
+    domain: str = field(repr=False)
+    problem: str
+    digest: str
+    seconds: float | None
+    gigabytes: float
+    search: bool
+    max_steps: int | None
+    seed: int
+
+
+def solve_all(
+    model: PathLike,
+    domain: PathLike,
+    problems: Iterable[PathLike],
+    *,
+    seconds: float | None = DEFAULT_SECONDS,
+    gigabytes: float = DEFAULT_GIGABYTES,
+    search: bool = True,
+    max_steps: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    output: PathLike | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Attempt]:
+    """Solve each problem of the files and folders, `jobs` at a time. The limits are for each, reading included.
+
+    Results are kept in the folder `output` as they come, and a later call takes them from there.
+    """
+    for name, value, least in (
+        ("seconds", seconds, 0),
+        ("gigabytes", gigabytes, 0),
+        ("max_steps", max_steps, 1),
+        ("jobs", jobs, 1),
+    ):
+        require_range(name, value, least)
+    load(model)
+    if not (paths := dict.fromkeys(problem_files(domain, problems))):
+        raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
+    shared = hashlib.sha256(read_bytes(model, MAX_UNPACKED) + read_bytes(domain, MAX_BYTES)).digest()
+    job = partial(_Job, seconds=seconds, gigabytes=gigabytes, search=search, max_steps=max_steps, seed=seed)
+    digests = {path: hashlib.sha256(shared + read_bytes(path, MAX_BYTES)).hexdigest() for path in paths}
+    listed = [job(str(model), str(domain), str(path), digests[path]) for path in paths]
+    with TemporaryDirectory() as scratch:
+        results = TrialRunner(Path(scratch if output is None else output), jobs, progress).run(_attempt, listed)
+    attempts = [Attempt(*result) for result in results.values()]
+    if output is not None:
+        write_atomically(Path(output, "results.csv"), _csv(attempts).encode())
+    return attempts
+
+
+def evaluation_of(attempts: Iterable[Attempt]) -> Evaluation:
+    return summarise([
+        Test(each.problem, each.solved, each.steps, float(each.solved and each.steps > 0), None, each.max_steps, None)
+        for each in attempts
+    ])  # fmt: skip
+
+
+def _attempt(job: _Job) -> list[Any]:
+    model, started = load(job.model), now()
+    try:
+        world = PddlWorld(job.domain, [job.problem])
+    except LimitError as error:
+        return list(Attempt(job.problem, False, None, 0, None, now() - started, 0, 0, str(error), None))
+    [problem] = world.members
+    seconds = None if job.seconds is None else max(job.seconds - (now() - started), 0)
+    solution = solve(
+        model,
+        world,
+        seconds=seconds,
+        gigabytes=job.gigabytes,
+        search=job.search,
+        max_steps=job.max_steps,
+        seed=job.seed,
+    )
+    attempt = Attempt(
+        problem=job.problem,
+        solved=solution.plan is not None,
+        found_by=solution.found_by,
+        steps=solution.steps,
+        cost=solution.cost,
+        seconds=now() - started,
+        objects=len(problem.problem.objects),
+        max_steps=job.max_steps or problem.max_steps,
+        failure=solution.failure,
+        plan=None if solution.plan is None else format_plan(solution.plan),
+    )
+    return list(attempt)
+
+
+def _csv(attempts: Sequence[Attempt]) -> str:
+    """A path that a spreadsheet would take for a formula gets `./` before it."""
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(Attempt._fields[:-1])
+    for attempt in attempts:
+        guard = "./" * attempt.problem.lstrip().startswith(("=", "+", "-", "@"))
+        failure = attempt.failure and guard * attempt.failure.startswith(attempt.problem) + attempt.failure
+        writer.writerow(attempt._replace(problem=guard + attempt.problem, failure=failure)[:-1])
+    return text.getvalue()
