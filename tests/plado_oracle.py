@@ -69,3 +69,10 @@ class Plado:
 
     def _atom(self, name, args):
         return (name, *(self.task.objects[obj] for obj in args))
+
+
+def require_valid(domain, attempt):
+    """For a solved `relrl.Attempt`."""
+    plan = [line.strip("()").split() for line in attempt.plan.splitlines()]
+    if not Plado(domain, attempt.problem).accepts(plan):
+        raise AssertionError(f"plado rejects the plan for {attempt.problem}")

@@ -43,10 +43,11 @@ class Router:
                 for shift in shifts_of(schema)
                 if shift.track == Track(relation.name, position) and shift.owner
             }
-            for row in symbols.rows(atom for atom, sign in runner.task.goal if sign and atom[0] == relation.name and shifts):
+            for row in symbols.rows(
+                atom for atom, sign in runner.task.goal if sign and atom[0] == relation.name and shifts
+            ):
                 owner = int(row[2 - position])
                 self._errands.append(_Errand(find(scene.store, row), scene.goal_rows[number, owner], owner, shifts))
-
 
     def is_due(self, restarts: int) -> bool:
         """Every third try leaves the whole problem to the general search."""
@@ -93,7 +94,10 @@ class Router:
             *_, cost, node = heapq.heappop(queue)
             brood, expansions = tree.expand(node, OPTIONS), expansions + 1
             for index in reversed(range(len(brood.options))):
-                (operator, *objects), (code, still_open, *_) = brood.options[index].tolist(), brood.about[index].tolist()
+                (operator, *objects), (code, still_open, *_) = (
+                    brood.options[index].tolist(),
+                    brood.about[index].tolist(),
+                )
                 if operator not in errand.shifts or code in seen:
                     continue
                 seen.add(code)

@@ -84,7 +84,15 @@ class Tree:
         order = np.argsort(-scores, kind="stable")
         order = order[room.about[order, OPEN_GOALS] >= 0]
         atoms = room.atoms[: room.used].copy()
-        return Brood(node, shortlist.rows[order], scores[order], shortlist.figures[order, TRAVEL], room.about[order], atoms, count < wanted)
+        return Brood(
+            node,
+            shortlist.rows[order],
+            scores[order],
+            shortlist.figures[order, TRAVEL],
+            room.about[order],
+            atoms,
+            count < wanted,
+        )
 
     def follow(self, node: Node) -> None:
         """Make the way to `node` the runner's plan. The tree cannot be used afterwards."""

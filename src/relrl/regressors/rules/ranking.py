@@ -112,7 +112,9 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
     while ranker.tries < most_tries:
         ranker.tries += 1
         ranker.sums[depth, HOPE], ranker.sums[depth, TRAVELLED] = hope, travelled
-        if _is_promising(ranker, scorer, operator, depth, 0.0) and _extend(ranker, scorer, operator, depth, newly_bound):
+        if _is_promising(ranker, scorer, operator, depth, 0.0) and _extend(
+            ranker, scorer, operator, depth, newly_bound
+        ):
             if depth == arity:
                 score = ranker.sums[depth, HOPE]
                 offer(ranker.shortlist, operator, candidate.binding, score, candidate.travel, candidate.cost)
@@ -220,7 +222,11 @@ def _open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> No
                 fits, obj = fits and (obj < 0 or obj == found), found
             elif term >= 0 or bound & 2 << -1 - term:
                 fits = fits and found == (term if term >= 0 else binding[-1 - term])
-        if fits and ranker.offered_at[obj] != ranker.tries and admits(slots, ranker.scene, options, operator, variable, obj):
+        if (
+            fits
+            and ranker.offered_at[obj] != ranker.tries
+            and admits(slots, ranker.scene, options, operator, variable, obj)
+        ):
             ranker.offered_at[obj], choices[size] = ranker.tries, obj
             size += 1
         atom = store.links[atom, column, NEXT]
