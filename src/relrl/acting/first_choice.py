@@ -7,11 +7,12 @@ import numpy as np
 from relrl.acting.solving import only_problem
 from relrl.base.errors import counted
 from relrl.base.seeds import stream
+from relrl.features.centred.conditions import Weights
 from relrl.learners.gradient import RulePolicy
 from relrl.learners.policy import ValuedPolicy
 from relrl.logic.atoms import format_atom
 from relrl.models.model import Model
-from relrl.regressors.rules.learned import Rules, rule_text
+from relrl.regressors.rules.learned import rule_text
 from relrl.regressors.rules.ranking import rank
 from relrl.regressors.rules.runner import Runner
 from relrl.regressors.rules.runs import restart
@@ -29,11 +30,12 @@ def explain_choice(model: Model, world: World, *, seed: int = 0) -> str:
     """The first action that `solve` takes with this seed, with the rules that score it, and its nearest rivals."""
     problem, policy = only_problem(world, "explain"), model.policy(world)
     if isinstance(policy, RulePolicy):
-        return "\n".join(_by_rules(policy.rules, policy.runner(problem.task), seed))
+        runner = policy.runner(problem.task)
+        return "\n".join(_by_rules(policy.weights_for(runner), runner, seed))
     return "\n".join(_by_values(policy, problem, seed))
 
 
-def _by_rules(rules: Rules, runner: Runner, seed: int) -> Iterator[str]:
+def _by_rules(rules: Weights, runner: Runner, seed: int) -> Iterator[str]:
     restart(runner.run, stream(seed, "ties", 0).getrandbits(60))
     if not runner.scene.open_goals or not runner.decide():
         yield _STUCK if runner.scene.open_goals else _SOLVED
@@ -51,14 +53,14 @@ def _by_rules(rules: Rules, runner: Runner, seed: int) -> Iterator[str]:
         yield from _option(rules, runner, place, "Passed over")
 
 
-def _option(rules: Rules, runner: Runner, place: int, title: str) -> Iterator[str]:
+def _option(rules: Weights, runner: Runner, place: int, title: str) -> Iterator[str]:
     shortlist = runner.ranker.shortlist
     action = runner.actions.atom(shortlist.rows[place].tolist())
     yield f"{title}: {format_atom(action)}, which scores {shortlist.figures[place, SCORE]:.2f}"
     if way := runner.way_to(place):
         more = f" and {counted(len(way) - 1, 'more step')}" if len(way) > 1 else ""
         yield f"  It travels first, by {format_atom(way[0])}{more}."
-    for feature, weight in sorted(rules.weights.items(), key=lambda rule: -abs(rule[1])):
+    for feature, weight in sorted(rules.items(), key=lambda rule: -abs(rule[1])):
         if feature.action.name == action[0] and (value := runner.value_of(feature, place)):
             yield f"  {rule_text(feature, weight, action[1:])}" + f" (here {weight * value:+.2f})" * (value != 1)
 

@@ -21,7 +21,7 @@ from relrl.worlds.protocol import Status
 
 FIRST_PATIENCE = 2000
 GROWTH = 1.5
-STALLED_SHARE = 0.05
+STALLED_SHARE, STALLED_SHARE_IF_ROUTED = 0.1, 0.01
 """Where search can take over, a run is given up when it has gained nothing for this share of the time."""
 
 
@@ -77,10 +77,12 @@ class RulePlanner:
     def __init__(self, problem: ProblemWorld, policy: RulePolicy, ties: Random) -> None:
         self._problem, self._ties = problem, ties
         self._runner = policy.runner(problem.task)
+        self._router = Router(self._runner)
         self.steps = 0
 
     def run(self, max_steps: int, seconds_to_share: float | None, progress: Callable[[], None]) -> None:
         run, gained, gained_at = self._runner.run, 0, now()
+        share = STALLED_SHARE_IF_ROUTED if self._router.is_due(0) else STALLED_SHARE
         for status in self._runner.go(max_steps, self._ties.getrandbits(60)):
             progress()
             self.steps = run.steps
@@ -88,18 +90,17 @@ class RulePlanner:
                 return
             if run.progress_at != gained:
                 gained, gained_at = run.progress_at, now()
-            elif now() - gained_at > STALLED_SHARE * (seconds_to_share or math.inf):
+            elif now() - gained_at > share * (seconds_to_share or math.inf):
                 break
         raise _failed_run(status == STUCK, run.steps)
 
     def search(self, most_bytes: float, progress: Callable[[], None]) -> None:
         """A search that gains nothing for a while may be in a dead end. It starts over, with other ties."""
-        runner = self._runner
-        router = Router(runner)
+        runner, router = self._runner, self._router
         for restarts in count():
             cut_short, tree = runner.ranker.cut_short, Tree(runner, self._ties.getrandbits(60))
             start = router.route(tree, progress) if router.is_due(restarts) else tree.root
-            search = Search(tree, start)
+            search = Search(tree, start, relaxed=restarts % 2 == 0 and not router.is_due(restarts) and runner.relax())
             if goal := search.run(FIRST_PATIENCE * GROWTH**restarts, most_bytes, progress):
                 tree.follow(goal)
                 return

@@ -11,9 +11,8 @@ from relrl.base.arrays import Flags, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.clock import TimeLimit, checkpoint
 from relrl.base.kernels import kernel, routine
-from relrl.logic.matcher import substitute
-from relrl.logic.queries import SIGN, Conjunctions
-from relrl.logic.store import Store, find
+from relrl.features.centred.scene import make_room
+from relrl.logic.operators import ground_atoms
 from relrl.logic.symbols import AtomList
 from relrl.regressors.rules.runner import Runner
 
@@ -38,9 +37,9 @@ class _Plan(Bundle):
 def trimmed(runner: Runner, seconds: float) -> AtomList:
     """The runner's plan, without the needless actions that are found in that time."""
     rows, store, schemas = runner.plan().rows, runner.scene.store, runner.run.schemas
-    initial = np.zeros(store.atoms + 1, np.bool_)
-    initial[: len(runner.run.initial)] = runner.run.initial
-    needs, sets = (_atoms(store, table, rows, runner.scene.row) for table in (schemas.preconditions, schemas.effects))
+    needs, sets = (ground_atoms(store, table, rows) for table in (schemas.preconditions, schemas.effects))
+    make_room(runner.scene, 0)
+    initial = np.pad(runner.run.initial, (0, store.atoms + 1 - len(runner.run.initial)))
     last_set, differs_in = np.full((2, len(initial)), -1)
     kept, flips, is_goal = np.ones(len(rows), np.bool_), np.zeros(sets.shape, np.bool_), runner.scene.wanted != 0
     plan = _Plan(np.abs(needs), sets, initial, is_goal, kept, flips, last_set, differs_in, np.full(len(rows), -1))
@@ -50,22 +49,6 @@ def trimmed(runner: Runner, seconds: float) -> AtomList:
             checkpoint()
             step = _trim(plan, step, np.empty_like(initial))
     return AtomList(runner.actions, rows[kept])
-
-
-def _atoms(store: Store, table: Conjunctions, rows: Ints, row: Ints) -> Ints:
-    atoms = np.zeros((len(rows), np.diff(table.starts).max(initial=0)), np.int32)
-    _ground(store, table, rows, row, atoms)
-    return atoms
-
-
-@routine
-def _ground(store: Store, table: Conjunctions, rows: Ints, row: Ints, atoms: Ints) -> None:
-    for step in range(len(rows)):
-        first = table.starts[rows[step, 0]]
-        for literal in range(first, table.starts[rows[step, 0] + 1]):
-            substitute(table.literals, literal, rows[step, 1:], row)
-            if row[0] >= 0:
-                atoms[step, literal - first] = find(store, row) * (1 if table.literals[literal, SIGN] else -1)
 
 
 @routine

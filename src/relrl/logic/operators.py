@@ -3,16 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from relrl.base.arrays import Ints
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import kernel
+from relrl.base.kernels import kernel, routine
 from relrl.logic.atoms import Atom, State
 from relrl.logic.matcher import satisfied, substitute
-from relrl.logic.queries import SIGN, Conjunctions, Literal, compile_conjunctions
-from relrl.logic.store import Store, intern, toggle
+from relrl.logic.queries import EQUALITY, SIGN, Conjunctions, Literal, compile_conjunctions
+from relrl.logic.store import Store, intern, reserve, toggle
 from relrl.logic.symbols import Symbols
 
 NOT_APPLICABLE = -1
+_ACTIONS_PER_CALL = 20_000
 
 
 @dataclass(frozen=True)
@@ -102,3 +105,24 @@ def _record(delta: Ints, changes: int, atom: int) -> int:
             return changes - 1
     delta[changes] = atom
     return changes + 1
+
+
+def ground_atoms(store: Store, table: Conjunctions, actions: Ints) -> Ints:
+    """For each action, the numbers of the atoms of its conjunction, negated where the literal is. 0 pads the rows."""
+    atoms = np.zeros((len(actions), np.diff(table.starts).max(initial=1)), np.int32)
+    row = np.zeros(table.literals.shape[1], np.int32)
+    for first in range(0, len(actions), _ACTIONS_PER_CALL):
+        some = slice(first, first + _ACTIONS_PER_CALL)
+        reserve(store, atoms[some].size)
+        _ground(store, table, actions[some], row, atoms[some])
+    return atoms
+
+
+@routine
+def _ground(store: Store, table: Conjunctions, actions: Ints, row: Ints, atoms: Ints) -> None:
+    for index in range(len(actions)):
+        first = table.starts[actions[index, 0]]
+        for literal in range(first, table.starts[actions[index, 0] + 1]):
+            substitute(table.literals, literal, actions[index, 1:], row)
+            if row[0] != EQUALITY:
+                atoms[index, literal - first] = intern(store, row) * (1 if table.literals[literal, SIGN] else -1)

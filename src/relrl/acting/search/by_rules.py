@@ -1,14 +1,16 @@
 """Best-first search over options, with rules as its guide.
 
 A way's regret is how far its options scored below the best ones, plus a charge for each that is not novel. An option is
-novel if it makes an atom true that has not been true with so few goals open. Three queues take turns:
+novel if it makes an atom true that has not been true with so few goals open. Up to four queues take turns:
 
 - novel options, by open goals and then regret, which cross plateaus quickly;
 - all options, by their parent's open goals and then regret, which leave nothing out;
-- all options, by regret alone, which follow the policy where it must undo goals.
+- all options, by regret alone, which follow the policy where it must undo goals;
+- with a relaxation, the options that its plan needs, by the price of their parent's relaxed plan and then regret.
 """
 
 import heapq
+import math
 from collections.abc import Callable
 from itertools import count, cycle
 from typing import Any, NamedTuple
@@ -20,8 +22,9 @@ from relrl.base.arrays import Flags, Ints
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.features.centred.scene import Scene
+from relrl.logic.relaxation import MOVE_COST, NEEDED, URGENT, relax
 
-NOVEL, BY_GOALS, BY_REGRET = range(3)
+NOVEL, BY_GOALS, BY_REGRET, HELPFUL = range(4)
 FIRST_BROOD = 32
 TURN = 20
 STALE_CHARGE = 1.0
@@ -41,10 +44,10 @@ class _Family(NamedTuple):
 class Search:
     """`exhausted` says that every state that can be reached has been, and `bytes` roughly what it holds."""
 
-    def __init__(self, tree: Tree, start: Node) -> None:
+    def __init__(self, tree: Tree, start: Node, relaxed: bool) -> None:
         tree.go_to(start)
-        self._tree = tree
-        self._queues: list[list[tuple[Any, ...]]] = [[], [], []]
+        self._tree, self._relaxed, self._least_estimate = tree, relaxed, math.inf
+        self._queues: list[list[tuple[Any, ...]]] = [[], [], [], []]
         self._arrivals = count(0, -1)
         self._seen = {tree.scene.code}
         self._fewest_with = np.zeros(0, np.int64)
@@ -53,18 +56,18 @@ class Search:
         self._expand(start, 0.0, FIRST_BROOD)
 
     def run(self, patience: float, most_bytes: float, progress: Callable[[], None]) -> Node | None:
-        """A goal node, or None after `patience` expansions without fewer open goals."""
+        """A goal node, or None after `patience` expansions without progress."""
         waited = 0
-        for queue in cycle((BY_REGRET, NOVEL, BY_GOALS)):
+        for queue in cycle((HELPFUL, BY_REGRET, HELPFUL, NOVEL, HELPFUL, BY_GOALS)):
             progress()
             self.exhausted = not self._queues[BY_REGRET]
             if self._goal or self.exhausted or waited > patience or self.bytes > most_bytes:
                 break
-            fewest, left = self._fewest, TURN
+            best, left = (self._fewest, self._least_estimate), TURN
             while left and self._queues[queue] and not self._goal:
                 checkpoint()
                 left -= self._take(queue)
-            waited = 0 if self._fewest < fewest else waited + TURN - left
+            waited = 0 if (self._fewest, self._least_estimate) != best else waited + TURN - left
         return self._goal
 
     def _take(self, queue: int) -> bool:
@@ -73,7 +76,7 @@ class Search:
         if index == len(family.codes):
             self._expand(family.brood.parent, family.regret, 8 * family.wanted)
             return True
-        if queue != NOVEL:
+        if queue in (BY_GOALS, BY_REGRET):
             self._offer(queue, family, index + 1)
         if family.codes[index] in self._seen:
             return False
@@ -83,6 +86,10 @@ class Search:
 
     def _expand(self, node: Node, regret: float, wanted: int) -> None:
         brood, scene = self._tree.expand(node, wanted), self._tree.scene
+        if self._relaxed and not len(scene.shadows):
+            relax(scene.relaxation, scene.store)
+        if self._relaxed and scene.relaxation.estimate == math.inf:
+            return
         if len(self._fewest_with) < len(scene.wanted):
             more = len(scene.wanted) - len(self._fewest_with)
             self._fewest_with = np.pad(self._fewest_with, (0, more), constant_values=2**62)
@@ -100,8 +107,19 @@ class Search:
             heapq.heappush(
                 self._queues[NOVEL], (open_goals[index], family.regrets[index], next(self._arrivals), family, index)
             )
+        if self._relaxed:
+            self._offer_helpful(family)
         self._offer(BY_GOALS, family, 0)
         self._offer(BY_REGRET, family, 0)
+
+    def _offer_helpful(self, family: _Family) -> None:
+        brood, scene = family.brood, self._tree.scene
+        estimate, helps = scene.relaxation.estimate, np.empty(len(brood.scores), np.int64)
+        self._least_estimate = min(self._least_estimate, estimate)
+        _rate_help(scene, brood.about, brood.atoms, helps)
+        for index in np.flatnonzero(helps)[::-1].tolist():
+            key = round(estimate), -helps[index], family.regrets[index], next(self._arrivals)
+            heapq.heappush(self._queues[HELPFUL], (*key, family, index))
 
     def _offer(self, queue: int, family: _Family, index: int) -> None:
         """A brood's children wait in a queue one at a time. Only one queue need ask for the rest of them."""
@@ -120,3 +138,15 @@ def _mark_novel(scene: Scene, about: Ints, atoms: Ints, fewest_with: Ints, is_no
         for index in range(about[child, FIRST], about[child, LAST]):
             if not scene.store.true[atoms[index]] and about[child, OPEN_GOALS] < fewest_with[atoms[index]]:
                 fewest_with[atoms[index]], is_novel[child] = about[child, OPEN_GOALS], True
+
+
+@routine
+def _rate_help(scene: Scene, about: Ints, atoms: Ints, helps: Ints) -> None:
+    """2 if the child's option adds an urgent atom, 1 if a needed one, else 0. Travel counts only for a goal."""
+    relaxation, marks = scene.relaxation, scene.relaxation.marks
+    for child in range(len(about)):
+        helps[child] = 0
+        for atom in atoms[about[child, FIRST] : about[child, LAST]]:
+            if atom < len(marks) and marks[atom, NEEDED]:
+                is_travel = relaxation.prices[relaxation.supporters[atom]] == MOVE_COST and not relaxation.is_goal[atom]
+                helps[child] = max(helps[child], 0 if is_travel else 1 + int(marks[atom, URGENT]))

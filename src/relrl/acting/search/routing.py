@@ -56,6 +56,16 @@ class Router:
     def route(self, tree: Tree, progress: Callable[[], None]) -> Node:
         """A node in which as many of the things as could be are at their goals."""
         self._tries += 1
+        shadows, tree.scene.shadows = (
+            tree.scene.shadows,
+            tree.scene.shadows[:0],
+        )  # No relaxed plan is worth its time here.
+        try:
+            return self._route(tree, progress)
+        finally:
+            tree.scene.shadows = shadows
+
+    def _route(self, tree: Tree, progress: Callable[[], None]) -> Node:
         node, left = tree.root, self._errands
         while left:
             failed = []

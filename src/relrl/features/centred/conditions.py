@@ -1,12 +1,13 @@
 """The language of rules. A variable is the position of one of the action's arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 from relrl.logic.atoms import format_atom
 
-Status: TypeAlias = Literal["true", "open", "done", "extra", "unwanted"]
+Status: TypeAlias = Literal["true", "open", "done", "extra", "unwanted", "needed", "urgent"]
+RELAXED: tuple[Status, ...] = ("needed", "urgent")
 Names: TypeAlias = Sequence[str]
 
 _STATUS_TEXT: dict[Status, str] = {
@@ -15,6 +16,8 @@ _STATUS_TEXT: dict[Status, str] = {
     "done": "{} is a goal that holds",
     "extra": "{} holds but is no goal",
     "unwanted": "{} holds but must not",
+    "needed": "{} is needed",
+    "urgent": "{} is needed first",
 }
 
 
@@ -69,10 +72,11 @@ class Label(NamedTuple):
     def text(self, name: str) -> str:
         if self.chain is None:
             return self.relation.text({self.position: name})
-        return f"{name} is or leads by {self.chain.text('*', '**')} to a ?_z where {self.end_text()}"
+        return f"{name} leads {self.chain_text()}"
 
-    def end_text(self) -> str:
-        return self.relation.text({self.position: "?_z"})
+    def chain_text(self) -> str:
+        assert self.chain is not None
+        return f"by {self.chain.text('FROM', 'TO')} to some Z where {self.relation.text({self.position: 'Z'})}"
 
 
 @dataclass(frozen=True)
@@ -94,8 +98,8 @@ class Neighbour:
     lacks: bool = False
 
     def text(self, names: Names) -> str:
-        about = f"not ({self.label.text('?_y')})" if self.lacks else self.label.text("?_y")
-        return f"for some ?_y, {self.edge.text(names[0], '?_y')} and {about}"
+        about = f"not ({self.label.text('Y')})" if self.lacks else self.label.text("Y")
+        return f"for some Y, {self.edge.text(names[0], 'Y')} and {about}"
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,18 @@ class Link:
 
     def text(self, names: Names) -> str:
         return self.relation.text(dict(enumerate(names)))
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """A step from the first variable along `edge`, and one from the second along `other`, reach the same object."""
+
+    variables: tuple[int, int]
+    edge: Edge
+    other: Edge
+
+    def text(self, names: Names) -> str:
+        return f"for some Y, {self.edge.text(names[0], 'Y')} and {self.other.text(names[1], 'Y')}"
 
 
 @dataclass(frozen=True)
@@ -134,9 +150,7 @@ class Nearer:
     label: Label
 
     def text(self, names: Names) -> str:
-        assert self.label.chain is not None
-        steps = self.label.chain.text("*", "**")
-        return f"{names[0]} is nearer than {names[1]}, by {steps}, to a ?_z where {self.label.end_text()}"
+        return f"{names[0]} is nearer than {names[1]} {self.label.chain_text()}"
 
 
 @dataclass(frozen=True)
@@ -179,12 +193,12 @@ class Cost:
     variables: ClassVar[tuple[()]] = ()
 
     def text(self, names: Names) -> str:
-        return f"c / (c + {HALF_COST:g}), where c is the cost of getting there"
+        return "its remoteness"
 
 
 HALF_COST = 3.0
 
-Condition: TypeAlias = Has | Neighbour | Link | Same | Some | Nearer | Approach | Travels | Cost
+Condition: TypeAlias = Has | Neighbour | Link | Bridge | Same | Some | Nearer | Approach | Travels | Cost
 
 
 class Action(NamedTuple):
@@ -199,6 +213,13 @@ class Feature(NamedTuple):
     conditions: tuple[Condition, ...] = ()
 
 
+Weights: TypeAlias = Mapping[Feature, float]
+
+
+def conditions_in(features: Iterable[Feature]) -> list[Condition]:
+    return [condition for feature in features for condition in feature.conditions]
+
+
 _COMPLEXITY = {
     Cost: 0.3,
     Approach: 0.5,
@@ -208,9 +229,21 @@ _COMPLEXITY = {
     Same: 1.5,
     Nearer: 1.5,
     Some: 1.6,
+    Bridge: 1.8,
     Neighbour: 2,
 }
-_OF_STATUS = {"open": 0, "unwanted": 0, "true": 0.15, "done": 0.2, "extra": 0.25}
+_OF_STATUS = {"open": 0, "unwanted": 0, "true": 0.15, "done": 0.2, "extra": 0.25, "needed": 0.3, "urgent": 0.3}
+
+
+def relations_in(condition: Condition) -> Iterator[Relation]:
+    for part in vars(condition).values():
+        if isinstance(part, Relation | Edge | Label):
+            yield part if isinstance(part, Relation) else part.relation
+
+
+def is_relaxed(feature: Feature) -> bool:
+    """Whether it asks about the relaxed plan."""
+    return any(each.status in RELAXED for condition in feature.conditions for each in relations_in(condition))
 
 
 def complexity(feature: Feature) -> float:
@@ -218,9 +251,6 @@ def complexity(feature: Feature) -> float:
     total = 2.0 * (len(feature.conditions) > 1)
     for condition in feature.conditions:
         total += _COMPLEXITY[type(condition)] + 0.3 * (isinstance(condition, Neighbour) and condition.lacks)
-        for part in vars(condition).values():
-            if isinstance(part, Relation | Edge | Label):
-                relation = part if isinstance(part, Relation) else part.relation
-                total += -0.1 if relation == UNFINISHED else _OF_STATUS[relation.status]
-                total += 0.4 * (isinstance(part, Label) and part.chain is not None)
+        total += 0.4 * any(isinstance(part, Label) and part.chain for part in vars(condition).values())
+        total += sum(-0.1 if each == UNFINISHED else _OF_STATUS[each.status] for each in relations_in(condition))
     return total

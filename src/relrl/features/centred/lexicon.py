@@ -8,6 +8,7 @@ import numpy as np
 from relrl.base.arrays import Ints
 from relrl.features.centred.conditions import (
     Approach,
+    Bridge,
     Condition,
     Cost,
     Edge,
@@ -23,9 +24,11 @@ from relrl.features.centred.conditions import (
 )
 
 LABELS_PER_WORD = 63
-HAS, NEIGHBOUR, LINK, SAME, SOME, NEARER, APPROACH, TRAVELS, COST = range(9)
+HAS, NEIGHBOUR, LINK, BRIDGE, SAME, SOME, NEARER, APPROACH, TRAVELS, COST = range(10)
 KIND, SUBJECT, START, END, WORD, BIT, INVERTED, KEY, VARIABLES = range(9)
 """The columns of a condition. `SUBJECT` is a relation, a chain or a shift; `KEY` names an edge and a word."""
+OTHER, OTHER_START, OTHER_END = WORD, BIT, INVERTED
+"""A bridge has no label, and keeps its second edge in those columns."""
 
 
 class Lexicon:
@@ -54,6 +57,10 @@ class Lexicon:
             return self._chain_labels[label]
         return self.first_labels[self.numbers[label.relation]] + label.position
 
+    def edge(self, edge: Edge) -> tuple[int, int, int]:
+        """Its relation, and the store's columns of its ends."""
+        return self.numbers[edge.relation], 1 + edge.start, 1 + edge.end
+
     def compile(self, conditions: Sequence[Condition]) -> Ints:
         width = VARIABLES + max((len(condition.variables) for condition in conditions), default=0)
         table = np.full((len(conditions), width), -1, np.int64)
@@ -69,8 +76,10 @@ class Lexicon:
         match condition:
             case Has():
                 label = self.label(condition.label)
-            case Neighbour(edge=edge):
-                subject, start, end = self.numbers[edge.relation], 1 + edge.start, 1 + edge.end
+            case Bridge():
+                return [BRIDGE, *self.edge(condition.edge), *self.edge(condition.other)]
+            case Neighbour():
+                subject, start, end = self.edge(condition.edge)
                 label, inverted = self.label(condition.label), condition.lacks
             case Link() | Some():
                 subject = self.numbers[condition.relation]

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, islice, permutations, product
 
 from relrl.features.centred.conditions import (
+    RELAXED,
     UNFINISHED,
     Action,
     Approach,
+    Bridge,
     Condition,
     Cost,
     Edge,
@@ -42,6 +44,8 @@ class Signature:
     actions: set[Action] = field(default_factory=set)
     fluents: set[str] = field(default_factory=set)
     from_schemas: defaultdict[Action, dict[Condition, None]] = field(default_factory=lambda: defaultdict(dict))
+    relaxed: bool = False
+    """Whether to offer conditions on the relaxed plan."""
 
     def __len__(self) -> int:
         """It grows whenever something new is seen."""
@@ -84,6 +88,21 @@ class Signature:
             for position, term in enumerate(terms):
                 self.objects[relation, position] |= fillers.get(term, {term})
         self.from_schemas[action] |= dict.fromkeys(_schema_conditions(operator, task))
+        self.from_schemas[action] |= dict.fromkeys(_relaxed_conditions(operator) if self.relaxed else ())
+
+
+def _relaxed_conditions(operator: Operator) -> Iterator[Condition]:
+    """That the relaxed plan needs what the action adds, or something like it about one of the same objects."""
+    for (name, *terms), status in product(operator.adds, RELAXED):
+        relation = Relation(name, len(terms), status)
+        places = {
+            place: operator.variables.index(term) for place, term in enumerate(terms) if term in operator.variables
+        }
+        yield from (Has((variable,), Label(relation, place)) for place, variable in places.items())
+        if len(places) == len(terms) > 1:
+            yield Link(tuple(places.values()), relation)
+        if not places:
+            yield Some(relation)
 
 
 def _schema_conditions(operator: Operator, task: Task) -> Iterator[Condition]:
@@ -144,6 +163,12 @@ class _Pool:
     def _labels_of(self, objects: set[str]) -> list[Label]:
         return [label for label, fits in self._labels.items() if not objects.isdisjoint(fits)]
 
+    def _edges_from(self, objects: set[str]) -> list[Edge]:
+        return [edge for edge in self._edges if not objects.isdisjoint(self._objects[edge.relation, edge.start])]
+
+    def _ends(self, edge: Edge) -> set[str]:
+        return self._objects[edge.relation, edge.end]
+
     def conditions(self, action: Action) -> Iterator[Condition]:
         yield from self._signature.from_schemas[action]
         fillers = [self._objects[action, variable] for variable in range(action.arity)]
@@ -163,11 +188,18 @@ class _Pool:
                 for label in self._labels_of(shared):
                     if label.chain:
                         yield from (Nearer((first, second), label), Nearer((second, first), label))
+        for (first, one), (second, another) in permutations(enumerate(fillers), 2):
+            for edge, other in product(self._edges_from(one), self._edges_from(another)):
+                if (
+                    edge.relation.status == "open"
+                    and other.relation.status == "true"
+                    and self._ends(edge) & self._ends(other)
+                ):
+                    yield Bridge((first, second), edge, other)
         for variable, objects in enumerate(fillers):
             yield from (Has((variable,), label) for label in self._labels_of(objects))
         for variable, objects in enumerate(fillers):
-            for edge in self._edges:
-                if objects & self._objects[edge.relation, edge.start]:
-                    for label in self._labels_of(self._objects[edge.relation, edge.end]):
-                        if label != Label(edge.relation, edge.end):
-                            yield from (Neighbour((variable,), edge, label, lacks) for lacks in (False, True))
+            for edge in self._edges_from(objects):
+                for label in self._labels_of(self._ends(edge)):
+                    if label != Label(edge.relation, edge.end):
+                        yield from (Neighbour((variable,), edge, label, lacks) for lacks in (False, True))

@@ -12,12 +12,13 @@ from relrl.base.arrays import Flags, Ints, with_room
 from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
-from relrl.features.centred.conditions import UNFINISHED, Status
+from relrl.features.centred.conditions import RELAXED, UNFINISHED, Status
 from relrl.features.centred.lexicon import LABELS_PER_WORD, Lexicon
+from relrl.logic.relaxation import Relaxation, no_relaxation, relax
 from relrl.logic.store import ARITY, HEAD, LENGTH, NEXT, Store, intern, list_of, new_store, reserve, toggle
 
-STATUSES: tuple[Status, ...] = ("open", "done", "extra", "unwanted")
-OPEN, DONE, EXTRA, UNWANTED = range(4)
+STATUSES: tuple[Status, ...] = ("open", "done", "extra", "unwanted", *RELAXED)
+OPEN, DONE, EXTRA, UNWANTED, FIRST_RELAXED = range(5)
 EDGE, START, END, SOURCE, SOURCE_COLUMN, LABEL, MEASURED_AT = range(7)
 ATOMS_PER_CHANGE = 4
 FAR = 2**30
@@ -40,6 +41,8 @@ class Scene(Bundle):
     queue: Ints  # Room for all objects.
     row: Ints  # Room for one atom.
     goals_left: Ints  # [object]: the open goals in which it comes first
+    relaxation: Relaxation
+    shadows: Ints  # [row, an atom, or the atom of its status NEEDED or URGENT, or 0]. With no rows, nothing is relaxed.
     unfinished: int  # The relation UNFINISHED, or -1.
     touches: int = 0
     clock: int = 1
@@ -51,17 +54,9 @@ def new_scene(lexicon: Lexicon, objects: int) -> Scene:
     relations, numbers = lexicon.relations, lexicon.numbers
     statuses = [[numbers.get(each._replace(status=status), -1) for status in STATUSES] for each in relations]
     chains = [
-        [
-            numbers[edge.relation],
-            1 + edge.start,
-            1 + edge.end,
-            numbers[to.relation],
-            1 + to.position,
-            lexicon.label(to),
-            0,
-        ]
-        for to in lexicon.chains
-        if (edge := to.chain)
+        [*lexicon.edge(label.chain), numbers[label.relation], 1 + label.position, lexicon.label(label), 0]
+        for label in lexicon.chains
+        if label.chain
     ]
     store = new_store([relation.arity for relation in relations], objects)
     return Scene(
@@ -80,6 +75,8 @@ def new_scene(lexicon: Lexicon, objects: int) -> Scene:
         queue=np.zeros(objects, np.int32),
         row=np.zeros(store.rows.shape[1] + 2, np.int32),
         goals_left=np.zeros(objects, np.int64),
+        relaxation=no_relaxation(),
+        shadows=np.zeros((0, 3), np.int32),
         unfinished=numbers.get(UNFINISHED, -1),
     )
 
@@ -89,6 +86,24 @@ def make_room(scene: Scene, changes: int) -> None:
     reserve(scene.store, ATOMS_PER_CHANGE * changes)
     if len(scene.wanted) < len(scene.store.rows):
         scene.wanted = with_room(scene.wanted, len(scene.store.rows))
+
+
+def use_relaxation(scene: Scene, relaxation: Relaxation) -> None:
+    """From now on, keep up the statuses that come from the relaxed plan."""
+    relations = scene.store.rows[relaxation.atoms[1:], 0]
+    atoms = relaxation.atoms[1:][(scene.statuses[relations, FIRST_RELAXED:] >= 0).any(axis=1)]
+    make_room(scene, len(atoms))
+    scene.relaxation, scene.shadows = relaxation, np.zeros((len(atoms), 3), np.int32)
+    scene.shadows[:, 0] = atoms
+    _number_shadows(scene)
+    settle(scene)
+
+
+@routine
+def _number_shadows(scene: Scene) -> None:
+    for shadows in scene.shadows:
+        for mark in range(len(RELAXED)):
+            shadows[1 + mark] = _status_atom(scene, shadows[0], FIRST_RELAXED + mark)
 
 
 @routine
@@ -141,13 +156,22 @@ def code_of(atom: int) -> int:
 
 
 @kernel
-def _flip_status(scene: Scene, atom: int, status: int) -> None:
+def _status_atom(scene: Scene, atom: int, status: int) -> int:
+    """0 if that status is not kept up."""
     rows = scene.store.rows
     scene.row[0] = scene.statuses[rows[atom, 0], status]
-    if scene.row[0] >= 0:
-        for column in range(1, rows.shape[1]):
-            scene.row[column] = rows[atom, column]
-        _flip(scene, intern(scene.store, scene.row))
+    if scene.row[0] < 0:
+        return 0
+    for column in range(1, rows.shape[1]):
+        scene.row[column] = rows[atom, column]
+    return intern(scene.store, scene.row)
+
+
+@kernel
+def _flip_status(scene: Scene, atom: int, status: int) -> None:
+    shadow = _status_atom(scene, atom, status)
+    if shadow:
+        _flip(scene, shadow)
 
 
 @routine
@@ -179,7 +203,13 @@ def touch(scene: Scene, obj: int) -> None:
 
 @routine
 def settle(scene: Scene) -> None:
-    """Measure the chains whose atoms have changed, and move the clock on."""
+    """Find the relaxed plan, measure the chains whose atoms have changed, and move the clock on."""
+    if len(scene.shadows):
+        relax(scene.relaxation, scene.store)
+    for shadows in scene.shadows:
+        for mark in range(len(RELAXED)):
+            if shadows[1 + mark] and scene.store.true[shadows[1 + mark]] != scene.relaxation.marks[shadows[0], mark]:
+                _flip(scene, shadows[1 + mark])
     chains = scene.chains
     for chain in range(len(chains)):
         changed_at = max(scene.changed_at[chains[chain, EDGE]], scene.changed_at[chains[chain, SOURCE]])

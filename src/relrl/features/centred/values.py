@@ -10,6 +10,7 @@ from relrl.base.kernels import kernel, routine
 from relrl.features.centred.conditions import HALF_COST
 from relrl.features.centred.lexicon import (
     BIT,
+    BRIDGE,
     COST,
     END,
     HAS,
@@ -19,6 +20,9 @@ from relrl.features.centred.lexicon import (
     LINK,
     NEARER,
     NEIGHBOUR,
+    OTHER,
+    OTHER_END,
+    OTHER_START,
     SAME,
     SOME,
     START,
@@ -90,6 +94,8 @@ def _holds(scene: Scene, condition: Ints, candidate: Candidate) -> bool:
     if kind == TRAVELS:
         return candidate.travel > 0
     first, second = binding[condition[VARIABLES]], binding[condition[VARIABLES + 1]]
+    if kind == BRIDGE:
+        return _is_bridged(scene, condition, first, second)
     if kind == SAME:
         return bool(first == second)
     if kind == NEARER:
@@ -100,6 +106,22 @@ def _holds(scene: Scene, condition: Ints, candidate: Candidate) -> bool:
         return False
     left = scene.shifts_left[row, second]
     return bool(left == FAR if condition[INVERTED] else left < scene.shifts_left[row, first])
+
+
+@kernel
+def _is_bridged(scene: Scene, condition: Ints, first: int, second: int) -> bool:
+    store = scene.store
+    atom = store.lists[list_of(store, condition[SUBJECT], condition[START], first), HEAD]
+    while atom:
+        other = store.lists[
+            list_of(store, condition[OTHER], condition[OTHER_END], store.rows[atom, condition[END]]), HEAD
+        ]
+        while other:
+            if store.rows[other, condition[OTHER_START]] == second:
+                return True
+            other = store.links[other, condition[OTHER_END], NEXT]
+        atom = store.links[atom, condition[START], NEXT]
+    return False
 
 
 @kernel

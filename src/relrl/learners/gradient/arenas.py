@@ -38,6 +38,7 @@ class Mark(NamedTuple):
 
     solved: bool
     value: float
+    weight: float = 1.0
 
 
 class Arena(Protocol):

@@ -1,10 +1,12 @@
 """The course of training: several attempts from scratch, each examined as it goes and pruned at its end."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple, TypeVar
 
@@ -13,12 +15,13 @@ from threadpoolctl import threadpool_limits
 from relrl.base.clock import checkpoint
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
+from relrl.features.centred.conditions import Feature, Weights, is_relaxed
 from relrl.learners.gradient.arenas import Arena, Case, Practice
 from relrl.learners.gradient.ascent import Ascent
 from relrl.learners.gradient.curriculum import Curriculum, exam
 from relrl.learners.gradient.episode_arena import EpisodeArena
 from relrl.learners.gradient.task_arena import TaskArena
-from relrl.regressors.rules.learned import RuleBook, Weights
+from relrl.regressors.rules.learned import RuleBook
 from relrl.regressors.rules.scoring import Scorer, compile_rules
 from relrl.worlds.protocol import World, tasks_of
 
@@ -30,6 +33,8 @@ PATIENCE = 8
 """An attempt ends after this many exams without a better mark."""
 GAIN = 0.003
 PRICE_OF_A_RULE = 0.001
+PRICE_OF_RELAXING = 0.04
+"""Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
 PRUNED_BELOW = 3.0
 """A stronger rule may guard against something that the exam happens not to hold."""
 
@@ -41,6 +46,8 @@ class GradientSettings:
     step: float = 2.0
     sparsity: float = 0.003
     evidence: float = 4.0
+    relaxed: bool = True
+    """Whether some attempts may use rules about the relaxed plan."""
     discount: float = 0.99
     """For worlds without schemas. With them, a plan is judged by its success and its cost."""
     max_steps: int = 0
@@ -68,27 +75,32 @@ class GradientLearner:
         self.episodes = episodes
         self.steps = self.successes = self.rewards = 0
         self._best: _Graded | None = None
+        self._best_plain = -math.inf
 
     def learn(self, world: World, episodes: float) -> Iterator[None]:
         settings, start, self._end = self._settings, self._book.weights, self.episodes + episodes
         if not episodes:
             return
-        self._arena: Arena = (
-            TaskArena(problems, start, settings.max_steps)
-            if (problems := tasks_of(world))
-            else EpisodeArena(world, start, settings.max_steps, settings.discount, self._book.names, self._seed)
-        )
+        arena_for = cache(partial(self._new_arena, world, [*start, *self._book.plain]))
+        self._arena = arena_for(any(map(is_relaxed, start)))
         self._exam = exam(len(self._arena), stream(self._seed, "exam"))
         # The linear algebra is small: its own threads would only spin while ours work.
         with ThreadPoolExecutor(self._arena.threads) as self._threads, threadpool_limits(1):
-            if start:
-                self._grade(start)
+            for earlier in filter(None, (self._book.plain, start)):
+                self._grade(earlier)
             for attempt in count(1):
                 yield from self._attempt(start if attempt == 1 else {}, with_pairs=attempt > 1)
-                if self.episodes >= self._end or (
-                    attempt >= settings.attempts and self._best and self._best.solves_all
-                ):
+                assert self._best is not None
+                if self.episodes >= self._end or (attempt >= settings.attempts and self._best.solves_all):
                     return
+                relaxed = settings.relaxed and (attempt % 2 == 1 or any(map(is_relaxed, self._best.weights)))
+                self._arena = arena_for(relaxed and bool(tasks_of(world)))
+
+    def _new_arena(self, world: World, known: list[Feature], relaxed: bool) -> Arena:
+        settings = self._settings
+        if problems := tasks_of(world):
+            return TaskArena(problems, known, settings.max_steps, relaxed)
+        return EpisodeArena(world, known, settings.max_steps, settings.discount, self._book.names, self._seed)
 
     def _attempt(self, start: Weights, with_pairs: bool) -> Iterator[None]:
         arena, settings, rng = self._arena, self._settings, stream(self._seed, "train", self.episodes)
@@ -133,9 +145,12 @@ class GradientLearner:
         scorer = self._compile(weights)
         marks = self._map(lambda case: self._arena.test(case, scorer), self._exam)
         solves_all = all(mark.solved or case.detour for case, mark in zip(self._exam, marks, strict=True))
-        graded = _Graded(self._arena.merit(marks) - PRICE_OF_A_RULE * len(weights), solves_all, weights)
+        price = PRICE_OF_A_RULE * len(weights) + PRICE_OF_RELAXING * any(map(is_relaxed, weights))
+        graded = _Graded(self._arena.merit(marks) - price, solves_all, weights)
         if self._best is None or graded.merit >= self._best.merit:
             self._best, self._book.weights = graded, weights
+        if not any(map(is_relaxed, weights)) and graded.merit >= self._best_plain:
+            self._best_plain, self._book.plain = graded.merit, weights
         return graded
 
     def _prune(self, graded: _Graded) -> None:

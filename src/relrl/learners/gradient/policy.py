@@ -4,6 +4,7 @@ from collections import deque
 from random import Random
 
 from relrl.base.arrays import Floats
+from relrl.features.centred.conditions import Weights, conditions_in
 from relrl.features.centred.lexicon import Lexicon
 from relrl.learners.exploration import greedy
 from relrl.logic.atoms import Atom, Situation, State
@@ -23,10 +24,10 @@ class RulePolicy:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        actions = sorted({feature.action for feature in rules.weights})
-        lexicon = Lexicon([], rules.conditions)
-        self._scorer = compile_rules(rules.weights, actions, lexicon)
-        self._stage = Stage(lexicon, actions, len(rules.conditions))
+        listed = rules.reserve or rules.weights
+        actions, lexicon = sorted({feature.action for feature in listed}), Lexicon([], conditions_in(listed))
+        self._scorer = compile_rules(listed, actions, lexicon)
+        self._stage = Stage(lexicon, actions, len(self._scorer.conditions))
         self._runner: Runner | None = None
         self._expected: State | None = None
         self._pending: deque[Atom] = deque()
@@ -34,11 +35,15 @@ class RulePolicy:
     def runner(self, task: Task) -> Runner:
         """The rules on `task`, compiled."""
         if self._runner is None or self._runner.task is not task:
-            lexicon = lexicon_for(task, self.rules.conditions)
-            self._runner = Runner(task, lexicon)
-            self._runner.use(compile_rules(self.rules.weights, actions_of(task), lexicon))
+            lexicon = lexicon_for(task, conditions_in([*self.rules.weights, *self.rules.reserve]))
+            runner = Runner(task, lexicon)
+            runner.use(compile_rules(self.weights_for(runner), actions_of(task), lexicon))
+            self._runner = runner
         self._expected = None
         return self._runner
+
+    def weights_for(self, runner: Runner) -> Weights:
+        return self.rules.reserve if self.rules.reserve and not runner.relax() else self.rules.weights
 
     def values(self, situation: Situation) -> Floats:
         """A score for each of the situation's actions, taken by itself."""

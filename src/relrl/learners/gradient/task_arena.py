@@ -22,14 +22,15 @@ CHEAPNESS = 0.1
 FAILURE = 20.0
 LEAST_PROBLEMS = 8
 MOST_THREADS = 8
+MOST_RELAXED = 50_000  # Ground actions. A larger training problem goes without its relaxed plan.
 
 
 class TaskArena:
     cases_per_round = 32
 
-    def __init__(self, problems: Sequence[HasTask], known: Iterable[Feature], max_steps: int) -> None:
+    def __init__(self, problems: Sequence[HasTask], known: Iterable[Feature], max_steps: int, relaxed: bool) -> None:
         problems = sorted(problems, key=lambda problem: len(problem.task.init) + 3 * len(problem.task.goal))
-        signature = Signature()
+        signature = Signature(relaxed=relaxed)
         for problem in problems:
             checkpoint()
             signature.see_task(problem.task)
@@ -67,14 +68,15 @@ class TaskArena:
     def test(self, case: Case, scorer: Scorer) -> Mark:
         result = self._play(case, scorer, self._pool.columns([])[0], 1, greedy=True).results[0]
         left = result[OPEN_GOALS] / max(len(self._problems[case.problem].task.goal), 1)
-        return Mark(not left, -FAILURE * (1 + left) if left else -math.log1p(result[TOTAL_COST]))
+        return Mark(not left, -FAILURE * (1 + left) if left else -math.log1p(result[TOTAL_COST]), 1.0 + case.problem)
 
     def merit(self, marks: Sequence[Mark]) -> float:
-        return fmean(mark.value for mark in marks)
+        """Larger problems count for more: wandering that costs little in small ones shows in them."""
+        return fmean([mark.value for mark in marks], [mark.weight for mark in marks])
 
     def _play(self, case: Case, scorer: Scorer, columns: Columns, episodes: int, greedy: bool) -> Group:
         if case.problem not in self._runners:
-            self._runners[case.problem] = Runner(self._problems[case.problem].task, self._pool.lexicon)
+            self._runners[case.problem] = Runner(self._problems[case.problem].task, self._pool.lexicon, MOST_RELAXED)
         runner, max_steps = self._runners[case.problem], self._max_steps[case.problem]
         if not greedy:
             max_steps = int(min(max_steps, 3 * self._fewest_steps[case.problem] + 30))

@@ -8,19 +8,22 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from relrl.base.options import Options, configure, is_number
+from relrl.base.options import Options, configure
 from relrl.features.aliasing import goes_by_names
-from relrl.features.centred.conditions import Action, Condition, Cost, Feature
-from relrl.features.centred.storage import MAX_ARITY, pack_condition, unpack_condition
+from relrl.features.centred.conditions import (
+    HALF_COST,
+    Action,
+    Cost,
+    Feature,
+    Label,
+    Weights,
+    conditions_in,
+    is_relaxed,
+)
+from relrl.features.centred.storage import pack_rules, unpack_rules
 from relrl.features.colours import ColourDistance
 from relrl.logic.atoms import format_atom
 from relrl.worlds.protocol import World, constants_of, tasks_of
-
-MAX_RULES = 2000
-MAX_CONDITIONS = 2
-MAX_WEIGHT = 1e6
-
-Weights = Mapping[Feature, float]
 
 
 @dataclass(frozen=True)
@@ -34,36 +37,40 @@ class RuleBook:
     """The best rules so far, while training goes on."""
 
     weights: Weights
+    plain: Weights
+    """The best of those that do without the relaxed plan."""
     names: bool
 
+    @property
+    def reserve(self) -> Weights:
+        return self.plain if any(map(is_relaxed, self.weights)) else {}
+
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self.weights) + len(self.reserve)
 
 
 @dataclass(frozen=True)
 class Rules:
     options: RuleSettings = field(default_factory=RuleSettings)
     weights: Weights = field(default_factory=dict, repr=False)
+    reserve: Weights = field(default_factory=dict, repr=False)
+    """If the rules ask about the relaxed plan: those for a problem that is too large to have one."""
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     """What the domain calls each action's arguments."""
     unit = "rule"
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self.weights) + len(self.reserve)
 
     @property
     def settings(self) -> Options:
         return asdict(self.options)
 
-    @property
-    def conditions(self) -> list[Condition]:
-        return [condition for feature in self.weights for condition in feature.conditions]
-
     def regressor(self, world: World) -> RuleBook:
-        return RuleBook(self.weights, self.options.names)
+        return RuleBook(self.weights, self.reserve, self.options.names)
 
     def snapshot(self, regressor: RuleBook) -> Self:
-        return replace(self, weights=dict(regressor.weights))
+        return replace(self, weights=regressor.weights, reserve=regressor.reserve)
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
         if "names" not in options:
@@ -78,38 +85,38 @@ class Rules:
         return known if len(known) == action.arity else letters
 
     def explain(self) -> Iterator[str]:
-        """Each action's rules from the strongest down, the actions in the order of their strongest rule."""
         yield ""
         yield "An action scores the sum of its rules that apply, and the best one is taken."
-        ranked = sorted(self.weights, key=lambda feature: -abs(self.weights[feature]))
+        conditions = conditions_in([*self.weights, *self.reserve])
+        if Cost() in conditions:
+            yield f"Remoteness is c / (c + {HALF_COST:g}), where c is the cost of travelling to it, with its own if that varies."
+        if any(isinstance(part, Label) and part.chain for each in conditions for part in vars(each).values()):
+            yield '"Leads" means by any number of steps, or none.'
+        yield from self._lines(self.weights)
+        if self.reserve:
+            yield ""
+            yield "Where a problem is too large to work out what is needed, these rules apply instead."
+            yield from self._lines(self.reserve)
+
+    def _lines(self, weights: Weights) -> Iterator[str]:
+        """Each action's rules from the strongest down, the actions in the order of their strongest rule."""
+        ranked = sorted(weights, key=lambda feature: -abs(weights[feature]))
         for action in dict.fromkeys(feature.action for feature in ranked):
             yield ""
             head = format_atom((action.name, *self.names(action)))
             for feature in ranked:
                 if feature.action == action:
-                    yield f"{head}: {rule_text(feature, self.weights[feature], self.names(action))}"
+                    yield f"{head}: {rule_text(feature, weights[feature], self.names(action))}"
 
     def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        rules = [
-            {**feature.action._asdict(), "weight": weight, "conditions": [*map(pack_condition, feature.conditions)]}
-            for feature, weight in self.weights.items()
-        ]
-        return {"settings": self.settings, "parameters": dict(self.parameters), "rules": rules}, {}
+        lists = {"rules": pack_rules(self.weights), "reserve": pack_rules(self.reserve)}
+        return {"settings": self.settings, "parameters": dict(self.parameters), **lists}, {}
 
     @classmethod
     def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
-        if len(values["rules"]) > MAX_RULES:
-            raise ValueError(f"it has more rules than the limit of {MAX_RULES:,}")
-        weights = {}
-        for rule in values["rules"]:
-            action, weight, conditions = Action(rule["name"], rule["arity"]), rule["weight"], rule["conditions"]
-            if type(action.name) is not str or type(action.arity) is not int or not 0 <= action.arity <= MAX_ARITY:
-                raise ValueError("a rule has no proper action")
-            if not is_number(weight) or abs(weight) > MAX_WEIGHT or len(conditions) > MAX_CONDITIONS:
-                raise ValueError("a rule is out of range")
-            weights[Feature(action, tuple(unpack_condition(each, action.arity) for each in conditions))] = float(weight)
         parameters = {action: tuple(map(str, names)) for action, names in values["parameters"].items()}
-        return cls(configure(RuleSettings, values["settings"], "rules"), weights, parameters)
+        settings = configure(RuleSettings, values["settings"], "rules")
+        return cls(settings, unpack_rules(values["rules"]), unpack_rules(values["reserve"]), parameters)
 
 
 def rule_text(feature: Feature, weight: float, names: Sequence[str]) -> str:

@@ -8,12 +8,21 @@ from relrl.base.arrays import with_room
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.features.centred.approaches import measure_approaches
-from relrl.features.centred.conditions import Action, Condition, Feature, Relation
+from relrl.features.centred.conditions import RELAXED, Action, Condition, Feature, Relation
 from relrl.features.centred.lexicon import Lexicon
-from relrl.features.centred.scene import ATOMS_PER_CHANGE, Scene, change_rows, make_room, new_scene, set_goals
+from relrl.features.centred.scene import (
+    ATOMS_PER_CHANGE,
+    Scene,
+    change_rows,
+    make_room,
+    new_scene,
+    set_goals,
+    use_relaxation,
+)
 from relrl.features.centred.values import evaluate, new_candidate
 from relrl.logic.atoms import Atom, State
 from relrl.logic.operators import Task, compile_operators
+from relrl.logic.relaxation import relaxation_of
 from relrl.logic.symbols import AtomList, Symbols
 from relrl.regressors.rules.options import ROLE, TRAVEL, new_options
 from relrl.regressors.rules.prices import new_prices
@@ -36,6 +45,7 @@ from relrl.regressors.rules.shortlist import Shortlist, new_shortlist, recall
 from relrl.regressors.rules.slots import forget_scores, new_slots
 
 SHORTLIST = 4096
+MAX_RELAXED = 1_000_000
 MAX_SHORTLIST = 5_000_000
 
 
@@ -51,13 +61,14 @@ def actions_of(task: Task) -> list[Action]:
 class Runner:
     """Use an instance from one thread at a time."""
 
-    def __init__(self, task: Task, lexicon: Lexicon) -> None:
+    def __init__(self, task: Task, lexicon: Lexicon, most_relaxed: int = MAX_RELAXED) -> None:
         self.task, self.lexicon = task, lexicon
         self.predicates = symbols = Symbols(task.arities, task.objects)
         self.actions = Symbols(dict(actions_of(task)), task.objects)
         self.scene = scene = _first_scene(task, lexicon, symbols)
         store, variables = scene.store, self.actions.width - 1
         measure_approaches(scene, lexicon, task, symbols)
+        initial = store.true[: store.atoms + 1].copy()
         roads = new_roads(task, store, symbols)
         options = new_options(task, store, symbols, lexicon, roads)
         parts = new_prices(task, store, symbols), new_slots(scene, options), new_shortlist(SHORTLIST, variables)
@@ -72,7 +83,7 @@ class Runner:
         self.run = Run(
             ranker=self.ranker,
             schemas=compile_operators(task.operators, symbols),
-            initial=store.true[: store.atoms + 1].copy(),
+            initial=initial,
             plan=np.zeros((0, self.actions.width), np.int32),
             delta=np.zeros(effects * option_steps, np.int32),
             visited=np.full(4, -1, np.int64),
@@ -81,7 +92,19 @@ class Runner:
             option_atoms=ATOMS_PER_CHANGE * effects * option_steps,
         )
         self.scorer = compile_rules({}, actions_of(task), lexicon)
+        self._can_relax: bool | None = None
+        if any(relation.status in RELAXED for relation in lexicon.relations):
+            self.relax(most_relaxed)
         self.grow()
+
+    def relax(self, most_actions: int = MAX_RELAXED) -> bool:
+        """Give the scene a relaxation, unless the task has too many actions. Rules then find nothing needed."""
+        if self._can_relax is None:
+            relaxation = relaxation_of(self.task, self.scene.store, self.predicates, most_actions)
+            self._can_relax = relaxation is not None
+            if relaxation:
+                use_relaxation(self.scene, relaxation)
+        return self._can_relax
 
     def use(self, scorer: Scorer, conditions: int = 0) -> None:
         """Run these rules from now on, with room for the values of at least so many conditions."""

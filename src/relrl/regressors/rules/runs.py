@@ -164,7 +164,7 @@ def commit(run: Run) -> None:
     settle(ranker.scene)
     run.steps += run.tried_steps
     run.decisions += 1
-    ranker.tries += len(ranker.scene.labels)  # Stands for the work outside the join.
+    ranker.tries += len(ranker.scene.labels) + len(ranker.scene.relaxation.needs)  # The work outside the join.
     if ranker.scene.open_goals < run.fewest_open:
         run.fewest_open, run.progress_at = ranker.scene.open_goals, run.decisions
     visit(run, ranker.scene.code)
