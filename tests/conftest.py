@@ -20,6 +20,12 @@ def workshop_model(examples):
     return relrl.train(relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small"), episodes=1000)
 
 
+@pytest.fixture(scope="session")
+def workshop_rib(examples):
+    world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small")
+    return relrl.train(world, "backward", episodes=1000)
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes text or bytes to a file in the test's folder, and returns its path."""

@@ -37,7 +37,7 @@ def test_a_problem_that_runs_out_of_time_is_unsolved(workshop_model, examples):
     assert (result.episodes, result.solved) == (4, 0)
 
 
-def test_a_problem_past_a_limit_is_unsolved_and_the_others_count(workshop_model, examples, monkeypatch):
+def test_a_problem_past_a_limit_is_unsolved_and_the_others_count(workshop_rib, examples, monkeypatch):
     monkeypatch.setattr(simulator, "MAX_ACTIONS", 60)
-    result = relrl.evaluate(workshop_model, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large"))
+    result = relrl.evaluate(workshop_rib, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large"))
     assert [(test.solved, "limit" in str(test.stopped)) for test in result.tests] == [(True, False), (False, True)]

@@ -143,6 +143,18 @@ class Some:
 
 
 @dataclass(frozen=True)
+class Someone:
+    """Some object has both labels. The first has no chain."""
+
+    first: Label
+    label: Label
+    variables: ClassVar[tuple[()]] = ()
+
+    def text(self, names: Names) -> str:
+        return f"for some X, {self.first.text('X')} and {self.label.text('X')}"
+
+
+@dataclass(frozen=True)
 class Nearer:
     """The label's chain is shorter from the first variable than from the second."""
 
@@ -198,7 +210,7 @@ class Cost:
 
 HALF_COST = 3.0
 
-Condition: TypeAlias = Has | Neighbour | Link | Bridge | Same | Some | Nearer | Approach | Travels | Cost
+Condition: TypeAlias = Has | Neighbour | Link | Bridge | Same | Some | Someone | Nearer | Approach | Travels | Cost
 
 
 class Action(NamedTuple):
@@ -231,6 +243,7 @@ _COMPLEXITY = {
     Some: 1.6,
     Bridge: 1.8,
     Neighbour: 2,
+    Someone: 2.2,
 }
 _OF_STATUS = {"open": 0, "unwanted": 0, "true": 0.15, "done": 0.2, "extra": 0.25, "needed": 0.3, "urgent": 0.3}
 

@@ -20,11 +20,12 @@ from relrl.features.centred.conditions import (
     Relation,
     Same,
     Some,
+    Someone,
     Travels,
 )
 
 LABELS_PER_WORD = 63
-HAS, NEIGHBOUR, LINK, BRIDGE, SAME, SOME, NEARER, APPROACH, TRAVELS, COST = range(10)
+HAS, NEIGHBOUR, LINK, BRIDGE, SAME, SOME, SOMEONE, NEARER, APPROACH, TRAVELS, COST = range(11)
 KIND, SUBJECT, START, END, WORD, BIT, INVERTED, KEY, VARIABLES = range(9)
 """The columns of a condition. `SUBJECT` is a relation, a chain or a shift; `KEY` names an edge and a word."""
 OTHER, OTHER_START, OTHER_END = WORD, BIT, INVERTED
@@ -83,6 +84,8 @@ class Lexicon:
                 label, inverted = self.label(condition.label), condition.lacks
             case Link() | Some():
                 subject = self.numbers[condition.relation]
+            case Someone(first=first):
+                subject, end, label = self.numbers[first.relation], 1 + first.position, self.label(condition.label)
             case Nearer():
                 subject = self.label(condition.label) - self._first_chain
             case Approach():
@@ -92,6 +95,6 @@ class Lexicon:
 
 
 _KINDS = {
-    Has: HAS, Neighbour: NEIGHBOUR, Link: LINK, Same: SAME, Some: SOME, Nearer: NEARER, Approach: APPROACH,
+    Has: HAS, Neighbour: NEIGHBOUR, Link: LINK, Same: SAME, Some: SOME, Someone: SOMEONE, Nearer: NEARER, Approach: APPROACH,
     Travels: TRAVELS, Cost: COST,
 }  # fmt: skip

@@ -23,8 +23,10 @@ from relrl.features.centred.conditions import (
     Relation,
     Same,
     Some,
+    Someone,
     Status,
     Travels,
+    name_relation,
 )
 from relrl.logic.atoms import Atom
 from relrl.logic.operators import Operator, Task
@@ -44,6 +46,7 @@ class Signature:
     actions: set[Action] = field(default_factory=set)
     fluents: set[str] = field(default_factory=set)
     from_schemas: defaultdict[Action, dict[Condition, None]] = field(default_factory=lambda: defaultdict(dict))
+    has_schemas: bool = False
     relaxed: bool = False
     """Whether to offer conditions on the relaxed plan."""
 
@@ -71,6 +74,7 @@ class Signature:
         self.see_atoms(task.init)
         self.see_goal(literal for literal in task.goal if literal.atom[0] != "=")
         self.fluents |= task.fluents
+        self.has_schemas = True
         for operator in task.operators:
             self._see_operator(operator, task)
 
@@ -148,7 +152,7 @@ class _Pool:
         self._labels |= {chain: self._labels[chain._replace(chain=None)] | fits for chain, fits in self._chains(plain)}
 
     def _chains(self, labels: list[Label]) -> Iterator[tuple[Label, set[str]]]:
-        """Chains lead to open goals. On a map where no option shows the way, they lead to anything."""
+        """Chains lead to open goals and constants. On a map where no option shows the way, they lead to anything."""
         signature = self._signature
         travels = any(Travels() in conditions for conditions in signature.from_schemas.values())
         for edge in self._edges:
@@ -157,7 +161,8 @@ class _Pool:
                 anything = not travels and edge.relation.name not in signature.fluents
                 for label in labels:
                     moving = anything and (label.relation.name in signature.fluents or label.relation.arity == 1)
-                    if (moving or label.relation.status == "open") and ends & self._labels[label]:
+                    is_named = label.relation == name_relation(label.relation.name[3:])
+                    if (moving or is_named or label.relation.status == "open") and ends & self._labels[label]:
                         yield label._replace(chain=edge), starts
 
     def _labels_of(self, objects: set[str]) -> list[Label]:
@@ -182,6 +187,10 @@ class _Pool:
                 )
                 links = (each for each in islice(product(*fitting), MAX_LINKS**2) if len(set(each)) == len(each))
                 yield from (Link(variables, relation) for variables in islice(links, MAX_LINKS))
+        if not action.arity or not self._signature.has_schemas:
+            for one in self._labels:
+                if one.chain is None and one.relation.name in self._signature.fluents:
+                    yield from (Someone(one, label) for label in self._labels_of(self._labels[one]) if label != one)
         for first, second in combinations(range(action.arity), 2):
             if shared := fillers[first] & fillers[second]:
                 yield Same((first, second))

@@ -25,6 +25,7 @@ from relrl.features.centred.lexicon import (
     OTHER_START,
     SAME,
     SOME,
+    SOMEONE,
     START,
     SUBJECT,
     TRAVELS,
@@ -69,7 +70,10 @@ def evaluate(scene: Scene, table: Ints, first: int, last: int, candidate: Candid
 
 @kernel
 def _look(scene: Scene, condition: Ints, obj: int) -> tuple[int, int]:
-    """The labels that some of the object's neighbours have, and those that every one has."""
+    """The labels that some of the object's neighbours have, and those that every one has.
+
+    From column 0, all the relation's atoms are looked along.
+    """
     store, some, every = scene.store, 0, -1
     atom = store.lists[list_of(store, condition[SUBJECT], condition[START], obj), HEAD]
     while atom:
@@ -91,6 +95,8 @@ def _holds(scene: Scene, condition: Ints, candidate: Candidate) -> bool:
         return holds(store, scene.row)
     if kind == SOME:
         return bool(store.lists[list_of(store, subject, 0, 0), LENGTH])
+    if kind == SOMEONE:
+        return bool(_look(scene, condition, 0)[0] >> condition[BIT] & 1)
     if kind == TRAVELS:
         return candidate.travel > 0
     first, second = binding[condition[VARIABLES]], binding[condition[VARIABLES + 1]]

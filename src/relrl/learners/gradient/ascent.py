@@ -13,13 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relrl.base.arrays import Floats
-from relrl.features.centred.conditions import Cost, Feature, Nearer, Some, complexity
+from relrl.features.centred.conditions import Cost, Feature, Nearer, Some, Someone, complexity
 from relrl.learners.gradient.arenas import Practice
 from relrl.learners.gradient.columns import Pool
 
 RIDGE = 0.05
 LARGEST_CHANGE = 1.0
-LEAST_SPREAD = 0.002
+FIRST_SPREAD, LEAST_SPREAD = 0.1, 0.002
+SPREAD_MEMORY = 0.7
+NEAREST_FIRST = -1.0
+"""The weight that remoteness rests at, where the others rest at 0."""
 MEMORY = 0.7
 """The share of the evidence that is kept from one round to the next."""
 JOINS_PER_ROUND = 3
@@ -34,23 +37,29 @@ class Ascent:
         self, pool: Pool, start: Mapping[Feature, float], step: float, sparsity: float, evidence: float
     ) -> None:
         self._step, self._sparsity, self._evidence = step, sparsity, evidence
-        self.weights = dict(start)
+        self.weights, self._variance = dict(start), FIRST_SPREAD**2
         self.use(pool)
 
     def use(self, pool: Pool) -> None:
         self.pool = pool
-        self._lasting = dict.fromkeys(each for each in pool.singles if each.conditions in ((), (Cost(),)))
-        self.weights = dict.fromkeys(self._lasting, 0.0) | self.weights
+        self._lasting = {
+            each: NEAREST_FIRST * len(each.conditions) for each in pool.singles if each.conditions in ((), (Cost(),))
+        }
+        self.weights = self._lasting | self.weights
         self._complexities = np.array([*map(complexity, pool.singles)])
         self._sums, self._variances = np.zeros((2, len(pool.singles)))
         self._set_pairs(())
+
+    def soften(self) -> None:
+        """Explore again around the same policy. What it gave up early may look better now that the rest is learned."""
+        self.weights = {feature: weight / 2 for feature, weight in self.weights.items()}
 
     def propose_pairs(self, rng: Random) -> None:
         """Look at new conjunctions: of two conditions in use, or of one with a condition on the whole state."""
         pairs: list[Feature] = []
         for action, conditions in self.pool.conditions.items():
             used = dict.fromkeys(each for rule in self.weights if rule.action == action for each in rule.conditions)
-            modes = [each for each in conditions if isinstance(each, Some) and each not in used]
+            modes = [each for each in conditions if isinstance(each, Some | Someone) and each not in used]
             ways = [each for each in conditions if isinstance(each, Nearer) and each not in used]
             found = [*combinations(used, 2), *product(modes, used), *product(modes, ways)]
             pairs += (Feature(action, tuple(sorted(both, key=repr))) for both in found)
@@ -73,7 +82,10 @@ class Ascent:
         gradients = np.concatenate([each.gradients - each.gradients.mean(axis=0) for each in useful])
         advantages = np.concatenate([each.returns - each.returns.mean() for each in useful])
         episodes = sum(len(practice.returns) for practice in practices)
-        advantages /= max(np.sqrt(advantages @ advantages / episodes), LEAST_SPREAD)
+        # A round's own spread would not do: those without a rare, large outcome would count as much as those with one.
+        variance = advantages @ advantages / episodes
+        self._variance = SPREAD_MEMORY * self._variance + (1 - SPREAD_MEMORY) * variance
+        advantages /= max(np.sqrt(self._variance), LEAST_SPREAD)
         self._let_in(gradients, advantages, episodes)
         self._climb(gradients, advantages, episodes)
 
@@ -102,7 +114,8 @@ class Ascent:
     def _climb(self, gradients: NDArray[np.float32], advantages: Floats, episodes: int) -> None:
         taken = [self._numbers[feature] for feature in self.weights]
         present, old = gradients[:, taken].astype(np.float64), np.array([*self.weights.values()])
-        slope = advantages @ present / episodes - self._sparsity * (0.3 + self._complexities[taken]) * np.sign(old)
+        pull = np.sign(old - [self._lasting.get(feature, 0.0) for feature in self.weights])
+        slope = advantages @ present / episodes - self._sparsity * (1 + self._complexities[taken] / 2) * pull
         change = self._step * np.linalg.solve(present.T @ present / episodes + RIDGE * np.eye(len(taken)), slope)
         new = old + change / max(1.0, np.abs(change).max(initial=0) / LARGEST_CHANGE)
         self.weights = {

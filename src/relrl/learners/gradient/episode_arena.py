@@ -97,13 +97,14 @@ class EpisodeArena:
         situation = self._world.begin(Random(start)).situation
         return len(situation.state) + len(situation.facts) + 3 * len(situation.goal)
 
-    def _begin(self, case: Case) -> Episode:
-        """The episodes of a case share their first state and their luck."""
+    def _begin(self, case: Case, rng: Random) -> Episode:
+        """The episodes of a case share their first state, and then each has its own luck."""
         episode = self._world.begin(luck := Random(self._starts[case.problem]))
         luck.seed(case.seed + 1)
         for _ in range(case.detour):
             if episode.status is Status.RUNNING:
                 episode.step(luck.choice(episode.situation.actions))
+        luck.seed(rng.getrandbits(63))
         return episode
 
     def _play(
@@ -115,7 +116,7 @@ class EpisodeArena:
         gradient: NDArray[np.float32] | None = None,
     ) -> _Result:
         """A greedy episode, or one under the softmax policy if there is a gradient to add to."""
-        episode, stage, before = self._begin(case), self._stage, None
+        episode, stage, before = self._begin(case, rng), self._stage, None
         total, weight, steps, rewards = 0.0, 1.0, 0, 0
         while episode.status is Status.RUNNING and steps < (self._max_steps or episode.max_steps):
             checkpoint()
@@ -164,7 +165,9 @@ def _sample(
     gradient: NDArray[np.float32],
 ) -> int:
     """Draw an action by `point`, and add its features less the policy's mean. The scores are used up."""
-    best, total, choice = scores.max(), 0.0, 0
+    best, total, choice = -np.inf, 0.0, 0
+    for score in scores:
+        best = max(best, score)
     for index in range(len(scores)):
         scores[index] = np.exp(scores[index] - best)
         total += scores[index]

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from relrl.base.clock import checkpoint
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
-from relrl.features.centred.conditions import Feature, Weights, is_relaxed
+from relrl.features.centred.conditions import Cost, Feature, Weights, is_relaxed
 from relrl.learners.gradient.arenas import Arena, Case, Practice
 from relrl.learners.gradient.ascent import Ascent
 from relrl.learners.gradient.curriculum import Curriculum, exam
@@ -109,7 +109,7 @@ class GradientLearner:
         for number in count(1):
             if ascent.pool is not arena.pool():
                 ascent.use(arena.pool())
-            practices = self._practise(ascent, curriculum.cases(arena.cases_per_round, rng))
+            practices = self._practise(ascent, curriculum.cases(min(2 + 2 * number, arena.cases_per_round), rng))
             ascent.learn(practices)
             curriculum.report(practices)
             if self._best is None:
@@ -122,6 +122,8 @@ class GradientLearner:
                     self._prune(best)
                     yield
                     return
+                if waited == PATIENCE // 2 - 1:
+                    ascent.soften()
                 if with_pairs and curriculum.complete:
                     ascent.propose_pairs(rng)
             yield
@@ -154,9 +156,9 @@ class GradientLearner:
         return graded
 
     def _prune(self, graded: _Graded) -> None:
-        """Drop each weak rule, from the weakest up, that does not earn its price."""
+        """Drop each weak rule, from the weakest up, that does not earn its price. "The nearest first" always stays."""
         for feature, weight in sorted(graded.weights.items(), key=lambda rule: abs(rule[1])):
-            if abs(weight) < PRUNED_BELOW:
+            if abs(weight) < PRUNED_BELOW and (feature.conditions != (Cost(),) or weight > 0):
                 without = self._grade({other: each for other, each in graded.weights.items() if other != feature})
                 graded = without if without.merit >= graded.merit else graded
 
