@@ -1,19 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-WORKSHOP := src/relrl/examples/workshop
+COURIER := src/relrl/examples/courier
 
 .PHONY: demo test lint clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
-	@printf '\n== Learn from reward alone, on problems with 1 to 4 parts\n'
-	$(BIN)/relrl train $(WORKSHOP)/domain.pddl $(WORKSHOP)/small --episodes 1000 -o build/workshop.relrl
-	@printf '\n== Solve a problem with 40 parts: one run of the policy, no search\n'
-	$(BIN)/relrl solve build/workshop.relrl $(WORKSHOP)/domain.pddl $(WORKSHOP)/large/p2.pddl --no-search -o build/plan.txt
+	@printf '\n== Learn from reward alone, on problems with 1 to 8 parcels\n'
+	$(BIN)/relrl train $(COURIER)/domain.pddl $(COURIER)/small -o build/courier.relrl
+	@printf '\n== Read the model\n'
+	$(BIN)/relrl explain build/courier.relrl
+	@printf '\n== Solve a problem with 1000 parcels: one run of the policy, no search\n'
+	$(BIN)/relrl solve build/courier.relrl $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl --no-search -o build/plan.txt
 	@head -n 5 build/plan.txt; echo ...
 	@printf '\n== Check the plan\n'
-	$(BIN)/relrl check $(WORKSHOP)/domain.pddl $(WORKSHOP)/large/p2.pddl --plan build/plan.txt
+	$(BIN)/relrl check $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl --plan build/plan.txt
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest

@@ -21,9 +21,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         seconds(scratch, "examples")
         for first in (
-            "train examples/workshop/domain.pddl examples/workshop/small --episodes 1000 -o model",
+            "train examples/courier/domain.pddl examples/courier/small --episodes 1000 -o model",
             "train backgammon --episodes 200 -o player",
         ):
             print(f"{seconds(scratch, first):5.2f} s, compiling: relrl {first}")
-        for later in ("--help", "solve model examples/workshop/domain.pddl examples/workshop/small/p4.pddl"):
+        for later in ("--help", "solve model examples/courier/domain.pddl examples/courier/small/p4.pddl"):
             print(f"{statistics.median(seconds(scratch, later) for _ in range(9)):5.2f} s, median of 9: relrl {later}")

@@ -17,13 +17,18 @@ def examples():
 
 @pytest.fixture(scope="session")
 def workshop_model(examples):
-    return relrl.train(relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small"), episodes=1000)
+    return relrl.train(relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small"))
 
 
 @pytest.fixture(scope="session")
 def workshop_rib(examples):
     world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small")
     return relrl.train(world, "backward", episodes=1000)
+
+
+@pytest.fixture(scope="session")
+def courier_model(examples):
+    return relrl.train(relrl.make(examples / "courier/domain.pddl", examples / "courier/small"))
 
 
 @pytest.fixture

@@ -1,7 +1,11 @@
 import pytest
 
 import relrl
-from relrl.acting import search
+
+
+@pytest.fixture(params=["workshop_model", "workshop_rib"])
+def model(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -13,28 +17,31 @@ def workshop(examples, write):
     return make
 
 
-def test_a_policy_learned_on_four_parts_finds_the_cheapest_plan_for_forty(workshop_model, examples):
-    solution = relrl.solve(
-        workshop_model, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large/p2.pddl")
-    )
+def test_a_policy_learned_on_four_parts_finds_the_cheapest_plan_for_forty(model, examples):
+    solution = relrl.solve(model, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large/p2.pddl"))
     assert (solution.found_by, solution.cost) == ("policy", 6 + 40 * 3)
 
 
-def test_search_takes_over_where_the_policy_fails(workshop_model, workshop):
+def test_search_takes_over_where_the_policy_fails(model, workshop):
     world = workshop()
-    assert "did not reach the goal in 1 step" in relrl.solve(workshop_model, world, max_steps=1, search=False).failure
-    solution = relrl.solve(workshop_model, world, max_steps=1)
+    assert "did not reach the goal in 1 step" in relrl.solve(model, world, max_steps=1, search=False).failure
+    solution = relrl.solve(model, world, max_steps=1)
     assert (solution.found_by, len(solution.plan)) == ("search", 4)
 
 
-def test_a_goal_that_already_holds_needs_the_empty_plan(workshop_model, workshop):
-    assert relrl.solve(workshop_model, workshop("(shaped a)", "(shaped a)")).plan == []
+def test_a_goal_that_already_holds_needs_the_empty_plan(model, workshop):
+    assert relrl.solve(model, workshop("(shaped a)", "(shaped a)")).plan == []
 
 
-def test_each_failure_has_its_reason(workshop_model, workshop, monkeypatch):
+def test_each_failure_has_its_reason(model, workshop):
     spoiled = workshop("(painted a)")
-    assert "none exists" in relrl.solve(workshop_model, spoiled).failure
-    assert "dead end" in relrl.solve(workshop_model, spoiled, search=False).failure
-    assert relrl.solve(workshop_model, spoiled, seconds=0).failure == "time ran out"
-    monkeypatch.setattr(search, "MAX_STORED", 1)
-    assert "memory limit" in relrl.solve(workshop_model, spoiled).failure
+    assert "none exists" in relrl.solve(model, spoiled).failure
+    assert "dead end" in relrl.solve(model, spoiled, search=False).failure
+    assert relrl.solve(model, spoiled, seconds=0).failure == "time ran out"
+    assert "memory limit" in relrl.solve(model, workshop(), max_steps=1, gigabytes=0).failure
+
+
+def test_the_first_choice_is_explained(model, workshop):
+    assert relrl.explain_choice(model, workshop()).startswith("Chosen: carve(")
+    assert "no action is needed" in relrl.explain_choice(model, workshop("(shaped a)", "(shaped a)"))
+    assert "No action" in relrl.explain_choice(model, workshop("(painted a) (painted b)"))

@@ -58,12 +58,26 @@ def test_train_and_evaluate_print_one_json_object(run):
 
 
 @pytest.mark.parametrize("world", ["blocks", "orchard"])
-def test_one_seed_gives_the_same_file_in_any_process(run, examples, tmp_path, world):
+@pytest.mark.parametrize(("learner", "episodes"), [("backward", 30), ("policy-gradient", 600)])
+def test_one_seed_gives_the_same_file_in_any_process(run, examples, tmp_path, world, learner, episodes):
     spec = ["blocks:goal=on"] if world == "blocks" else [examples / "orchard/domain.pddl", examples / "orchard/small"]
+    is_default = (world == "blocks") == (learner == "backward")
+    spec += [] if is_default else ["--learner", learner]
     for hashing in "12":
-        result = run("train", *spec, "-o", hashing, "--episodes", 30, "--seed", 7, PYTHONHASHSEED=hashing)
+        result = run("train", *spec, "-o", hashing, "--episodes", episodes, "--seed", 7, PYTHONHASHSEED=hashing)
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
-    assert "Using the learner backward" in result.stderr
+    assert (f"Using the learner {learner}" in result.stderr) == is_default
+
+
+def test_a_folder_is_evaluated_into_a_table_and_a_choice_is_explained(run, workshop, tmp_path):
+    model, domain, problem = workshop
+    table = run("evaluate", model, domain, problem.parent, "--search", "--max-steps", 30, "-o", "out").stdout
+    assert [line.split()[-1] for line in table.splitlines()[:3]] == ["result", "policy", "search"]
+    assert (tmp_path / "out/results.csv").exists()
+    result = json.loads(run("evaluate", model, domain, problem.parent, "--max-steps", 30, "--json").stdout)
+    assert (result["solved"], [row["cost"] for row in result["problems"]]) == (0.5, [36, None])
+    assert "for PDDL problems" in run("evaluate", model, "blocks", "--search", status=2).stderr
+    assert run("explain", *workshop).stdout.startswith("Chosen: start(new-lathe)")
 
 
 def test_a_plan_is_written_and_checked(run, workshop, tmp_path):

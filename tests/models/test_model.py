@@ -15,8 +15,8 @@ STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture
-def saved(workshop_model, tmp_path):
-    workshop_model.save(tmp_path / "model")
+def saved(workshop_rib, tmp_path):
+    workshop_rib.save(tmp_path / "model")
     return tmp_path / "model"
 
 
@@ -34,8 +34,10 @@ def npy(array):
     return buffer.getvalue()
 
 
-def test_a_model_survives_saving_and_saves_to_the_same_bytes(workshop_model, saved, tmp_path):
-    assert relrl.load(saved) == workshop_model
+@pytest.mark.parametrize("name", ["workshop_model", "workshop_rib"])
+def test_a_model_survives_saving_and_saves_to_the_same_bytes(name, request, tmp_path):
+    request.getfixturevalue(name).save(saved := tmp_path / "model")
+    assert relrl.load(saved) == request.getfixturevalue(name)
     relrl.load(saved).save(tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == saved.read_bytes()
 

@@ -28,6 +28,8 @@ from relrl.worlds.protocol import Episode, Status, World, constants_of, require_
 from relrl.worlds.walks import random_walks
 
 STARTS = 200
+STEPS_PER_TEST = 10
+"""Short episodes are repeated for a mark, or luck would choose the policy."""
 PROGRESS = 0.01
 """What the whole goal is worth beside the largest return seen. It leads the way until rewards differ."""
 NEGLIGIBLE = 1e-4
@@ -57,10 +59,11 @@ class EpisodeArena:
         self._largest = 0.0
         starts = [stream(seed, "start", number).getrandbits(63) for number in range(STARTS)]
         self._starts = sorted(starts, key=self._size)
-        before = None
+        before, walks, steps = None, 0, 1
         for episode, outcome in random_walks(world, stream(seed, "walks")):
             self._see(episode.situation, before if outcome else None)
-            before = episode.situation
+            before, walks, steps = episode.situation, walks + (not outcome), steps + bool(outcome)
+        self._repeats = min(math.ceil(STEPS_PER_TEST * walks / steps), STEPS_PER_TEST)
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -86,8 +89,9 @@ class EpisodeArena:
         return Practice(gradients, returns, solved, int(steps.sum()), int(rewarded.sum()))
 
     def test(self, case: Case, scorer: Scorer) -> Mark:
-        result = self._play(case, scorer, Random(case.seed))
-        return Mark(result.solved, result.reward)
+        rng = Random(case.seed)
+        results = [self._play(case, scorer, rng) for _ in range(self._repeats)]
+        return Mark(all(result.solved for result in results), fmean(result.reward for result in results))
 
     def merit(self, marks: Sequence[Mark]) -> float:
         return math.asinh(fmean(mark.value for mark in marks) / (0.01 * self._largest or 1))
@@ -117,8 +121,8 @@ class EpisodeArena:
     ) -> _Result:
         """A greedy episode, or one under the softmax policy if there is a gradient to add to."""
         episode, stage, before = self._begin(case, rng), self._stage, None
-        total, weight, steps, rewards = 0.0, 1.0, 0, 0
-        while episode.status is Status.RUNNING and steps < (self._max_steps or episode.max_steps):
+        total, weight, rewards = 0.0, 1.0, list[float]()
+        while episode.status is Status.RUNNING and len(rewards) < (self._max_steps or episode.max_steps):
             checkpoint()
             situation = episode.situation
             self._see(situation, before)
@@ -130,11 +134,13 @@ class EpisodeArena:
                 choice = _sample(stage.scene, columns, rows, scores, stage.candidate, rng.random(), gradient)
             reward, _, duration = episode.step(situation.actions[choice])
             weight *= self._discount**duration
-            total += weight * require_reward(self._world, reward)
-            steps, rewards, before = steps + 1, rewards + bool(reward), situation
+            rewards.append(require_reward(self._world, reward))
+            total, before = total + weight * rewards[-1], situation
+        if episode.status is Status.RUNNING and rewards and self._discount < 1:  # Or never finishing could look cheap.
+            total += weight * min(fmean(rewards[len(rewards) // 2 :]), 0) * self._discount / (1 - self._discount)
         goal, solved = episode.situation.goal, episode.status is Status.SUCCESS
         share = 1.0 if solved else len(goal & episode.situation.state) / max(len(goal), 1)
-        return _Result(total, share, solved, steps, rewards)
+        return _Result(total, share, solved, len(rewards), sum(map(bool, rewards)))
 
     def _see(self, situation: Situation, before: Situation | None) -> None:
         signature = self._signature

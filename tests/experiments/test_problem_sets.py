@@ -1,0 +1,48 @@
+import csv
+import shutil
+
+import pytest
+
+import relrl
+from relrl.experiments import problem_sets
+from tests.plado_oracle import require_valid
+
+
+@pytest.fixture
+def files(courier_model, examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    courier_model.save("model")
+    shutil.copytree(examples / "courier/small", "=problems")
+    return "model", examples / "courier/domain.pddl", ["=problems"]
+
+
+def without_times(attempts):
+    return [attempt._replace(seconds=0) for attempt in attempts]
+
+
+def test_workers_find_the_same_valid_plans(files):
+    attempts = relrl.solve_all(*files, jobs=2)
+    assert without_times(attempts) == without_times(relrl.solve_all(*files, jobs=1))
+    assert [attempt.found_by for attempt in attempts] == ["policy"] * 8
+    require_valid(files[1], attempts[-1])
+    with pytest.raises(AssertionError):
+        require_valid(files[1], attempts[-1]._replace(plan=attempts[-1].plan.split("\n", 1)[1]))
+
+
+def test_a_second_run_does_only_what_has_changed(files, tmp_path, monkeypatch):
+    first, solved, solve = relrl.solve_all(*files, jobs=1, output="out"), [], problem_sets.solve
+    monkeypatch.setattr(problem_sets, "solve", lambda *given, **options: solved.append(1) or solve(*given, **options))
+    shutil.copy("=problems/p8.pddl", "=problems/p1.pddl")
+    second = relrl.solve_all(*files, jobs=1, output="out")
+    assert (len(solved), second[1:], second[0].steps) == (1, first[1:], first[7].steps)
+    relrl.solve_all(*files, jobs=1, output="out", seed=1)
+    assert len(solved) == 9
+    rows = list(csv.DictReader((tmp_path / "out/results.csv").read_text().splitlines()))
+    assert [(row["problem"], row["solved"]) for row in rows[:1]] == [("./=problems/p1.pddl", "True")]
+
+
+def test_each_problem_has_its_own_limits(files):
+    attempts = relrl.solve_all(*files, jobs=1, search=False, max_steps=8)
+    assert attempts[0].solved
+    assert attempts[-1].failure.startswith("the policy did not reach the goal")
+    assert {attempt.failure for attempt in relrl.solve_all(*files, jobs=1, seconds=0)} == {"time ran out"}

@@ -1,0 +1,192 @@
+"""Plain twins of the kernels behind rules: sets of named atoms, and brute force."""
+
+import math
+from itertools import product
+
+from relrl.features.centred import conditions as kinds
+from relrl.features.centred.conditions import UNFINISHED
+from relrl.logic.queries import Literal
+from relrl.logic.shifts import move_of, shifts_of
+
+
+class Plain:
+    """A state and a goal of literals. With a task, `atoms` has its static atoms too."""
+
+    def __init__(self, atoms, goal, task=None):
+        self.atoms, self.task = set(atoms), task
+        self.wanted = {atom for atom, positive in goal if positive}
+        self.unwanted = {atom for atom, positive in goal if not positive}
+
+    def tuples(self, relation):
+        if relation == UNFINISHED:
+            return {atom[1:2] for atom in self.wanted - self.atoms if atom[1:]}
+        atoms = {
+            "true": self.atoms,
+            "open": self.wanted - self.atoms,
+            "done": self.wanted & self.atoms,
+            "extra": self.atoms - self.wanted - self.unwanted,
+            "unwanted": self.unwanted & self.atoms,
+        }[relation.status]
+        return {atom[1:] for atom in atoms if (atom[0], len(atom) - 1) == (relation.name, relation.arity)}
+
+    def steps(self, edge, start):
+        return {objects[edge.end] for objects in self.tuples(edge.relation) if objects[edge.start] == start}
+
+    def lengths(self, label):
+        """For each object with the label, the length of its chain."""
+        ends = {objects[label.position] for objects in self.tuples(label.relation)}
+        edge = label.chain
+        return distances_to(
+            ends, [(each[edge.start], each[edge.end]) for each in self.tuples(edge.relation)] if edge else []
+        )
+
+    def value(self, condition, arguments, travel=0.0, cost=0.0):
+        objects = [arguments[variable] for variable in condition.variables]
+        match condition:
+            case kinds.Has():
+                return objects[0] in self.lengths(condition.label)
+            case kinds.Neighbour():
+                labelled = self.lengths(condition.label)
+                return any((other in labelled) != condition.lacks for other in self.steps(condition.edge, objects[0]))
+            case kinds.Link():
+                return tuple(objects) in self.tuples(condition.relation)
+            case kinds.Bridge():
+                return bool(self.steps(condition.edge, objects[0]) & self.steps(condition.other, objects[1]))
+            case kinds.Same():
+                return objects[0] == objects[1]
+            case kinds.Some():
+                return bool(self.tuples(condition.relation))
+            case kinds.Someone():
+                return bool(self.lengths(condition.first).keys() & self.lengths(condition.label))
+            case kinds.Nearer():
+                first, second = (self.lengths(condition.label).get(obj, math.inf) for obj in objects)
+                return first < second
+            case kinds.Approach():
+                return self._approaches(condition, *objects)
+            case kinds.Travels():
+                return travel > 0
+        return cost / (cost + kinds.HALF_COST)
+
+    def _approaches(self, condition, origin, target, owner=None):
+        name, position, task = condition.relation.name, condition.position, self.task
+        ends = {goal[1 + position] for goal in self.wanted if goal[0] == name and owner in (None, goal[-1 - position])}
+        edges = [
+            (binding[shift.origin], binding[shift.target])
+            for operator in task.operators
+            for shift in shifts_of(operator)
+            if shift.track == (name, position)
+            for binding in bindings(operator, task)
+        ]
+        before, after = (distances_to(ends, edges).get(obj, math.inf) for obj in (origin, target))
+        return bool(ends) and (after == math.inf if condition.strands else after < before)
+
+    def score(self, weights, action, travel=0.0, cost=0.0):
+        return sum(
+            weight * math.prod(self.value(each, action[1:], travel, cost) for each in feature.conditions)
+            for feature, weight in weights.items()
+            if feature.action == (action[0], len(action) - 1)
+        )
+
+
+def distances_to(ends, edges):
+    lengths, layer = dict.fromkeys(ends, 0), set(ends)
+    while layer:
+        length = 1 + lengths[next(iter(layer))]
+        layer = {start for start, end in edges if end in layer} - lengths.keys()
+        lengths |= dict.fromkeys(layer, length)
+    return lengths
+
+
+def holds(literal, atoms):
+    return (literal.atom[1] == literal.atom[2] if literal.atom[0] == "=" else literal.atom in atoms) == literal.positive
+
+
+_bindings = {}
+
+
+def bindings(operator, task):
+    """Those under which the static part of the precondition holds."""
+    if (id(task), operator) not in _bindings:
+        init, fluents = set(task.init), task.fluents
+        static = [literal for literal in operator.precondition if literal.atom[0] not in fluents]
+        fillers = [
+            [
+                obj
+                for obj in task.objects
+                if all(holds(each.ground({variable: obj}), init) for each in static if each.atom[1:] == (variable,))
+            ]
+            for variable in operator.variables
+        ]
+        every = (dict(zip(operator.variables, objects, strict=True)) for objects in product(*fillers))
+        _bindings[id(task), operator] = (
+            task,
+            [one for one in every if all(holds(each.ground(one), init) for each in static)],
+        )
+    return _bindings[id(task), operator][1]
+
+
+def ground_actions(task):
+    """Each action with its operator, precondition, adds and cost terms' sum."""
+    for operator in task.operators:
+        for binding in bindings(operator, task):
+            precondition = [literal.ground(binding) for literal in operator.precondition]
+            adds = [Literal(atom).ground(binding).atom for atom in operator.adds]
+            varying = sum(task.values[Literal(term).ground(binding).atom] for term in operator.cost_terms)
+            yield (operator.name, *binding.values()), operator, precondition, adds, varying
+
+
+def options(task, atoms):
+    """Each option's action, with its travel and its cost. A traveller's ways are searched in the whole state."""
+    actions, atoms = list(ground_actions(task)), frozenset(atoms)
+    ways = {}
+    for action, operator, *_ in actions:
+        if move := move_of(operator):
+            traveller = move.track, move.owner and action[1 + operator.variables.index(move.owner)]
+            ways.setdefault(traveller, []).append(action)
+    reached = [_cheapest(task, atoms, [each for each in actions if each[0] in moves]) for moves in ways.values()]
+    for action, operator, precondition, _, varying in actions:
+        state, travel = atoms, 0.0
+        for literal in precondition if not move_of(operator) else ():
+            for ((name, _), _), costs in zip(ways, reached, strict=True):
+                fitting = [(cost, sorted(other)) for other, cost in costs.items() if holds(literal, other)]
+                if literal.positive and literal.atom[0] == name and fitting and not holds(literal, atoms):
+                    cost, other = min(fitting)
+                    state, travel = state ^ (atoms ^ set(other)), travel + cost
+        if all(holds(literal, state) for literal in precondition):
+            yield action, travel, travel + varying / task.unit_cost
+
+
+def _cheapest(task, start, moves):
+    costs, waiting = {start: 0.0}, [start]
+    for state in waiting:
+        for action, operator, precondition, _, varying in moves:
+            if all(holds(literal, state) for literal in precondition):
+                after, cost = task.successor(state, action), costs[state] + (operator.cost + varying) / task.unit_cost
+                if cost < costs.get(after, math.inf) - 1e-9:
+                    costs[after] = cost
+                    waiting.append(after)
+    return costs
+
+
+def relaxed_costs(task, atoms, move_cost):
+    """Each atom's cost without deletes, as the sum over its cheapest action's needs."""
+    costs, before, actions = dict.fromkeys(atoms, 0.0), None, list(ground_actions(task))
+    while costs != before:
+        before = dict(costs)
+        for _, operator, precondition, adds, _ in actions:
+            needs = [atom for atom, positive in precondition if positive and atom[0] != "="]
+            total = (move_cost if move_of(operator) else 1) + sum(costs.get(atom, math.inf) for atom in needs)
+            costs |= {atom: total for atom in adds if total < costs.get(atom, math.inf)}
+    return costs
+
+
+def without_needless(simulator, plan):
+    index = 0
+    while index < len(plan):
+        state, kept = simulator.initial, []
+        for action in plan[:index] + plan[index + 1 :]:
+            if action in simulator.actions(state):
+                state = simulator.apply(state, action)
+                kept.append(action)
+        plan, index = (kept, index) if simulator.is_goal(state) else (plan, index + 1)
+    return plan
