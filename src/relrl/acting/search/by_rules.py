@@ -1,7 +1,8 @@
 """Best-first search over options, with rules as its guide.
 
 A way's regret is how far its options scored below the best ones, plus a charge for each that is not novel. An option is
-novel if it makes an atom true that has not been true with so few goals open. Up to four queues take turns:
+novel if it makes an atom true that has not been true with so few goals open, or only at a greater regret.
+Up to four queues take turns:
 
 - novel options, by open goals and then regret, which cross plateaus quickly;
 - all options, by their parent's open goals and then regret, which leave nothing out;
@@ -18,14 +19,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relrl.acting.search.tree import CODE, FIRST, LAST, OPEN_GOALS, Brood, Node, Tree
-from relrl.base.arrays import Flags, Ints
+from relrl.base.arrays import Flags, Floats, Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.features.centred.scene import Scene
 from relrl.logic.relaxation import MOVE_COST, NEEDED, URGENT, relax
 
 NOVEL, BY_GOALS, BY_REGRET, HELPFUL = range(4)
-FIRST_BROOD = 32
+FIRST_BROOD, WIDE_BROOD = 32, 512
 TURN = 20
 STALE_CHARGE = 1.0
 BYTES_PER_NODE = 2000
@@ -50,7 +51,7 @@ class Search:
         self._queues: list[list[tuple[Any, ...]]] = [[], [], [], []]
         self._arrivals = count(0, -1)
         self._seen = {tree.scene.code}
-        self._fewest_with = np.zeros(0, np.int64)
+        self._records = np.zeros((0, 2))
         self._fewest, self._goal = tree.scene.open_goals, None if tree.scene.open_goals else start
         self.exhausted, self.bytes = False, 0
         self._expand(start, 0.0, FIRST_BROOD)
@@ -90,14 +91,14 @@ class Search:
             relax(scene.relaxation, scene.store)
         if self._relaxed and scene.relaxation.estimate == math.inf:
             return
-        if len(self._fewest_with) < len(scene.wanted):
-            more = len(scene.wanted) - len(self._fewest_with)
-            self._fewest_with = np.pad(self._fewest_with, (0, more), constant_values=2**62)
-        is_novel = np.empty(len(brood.scores), np.bool_)
-        _mark_novel(scene, brood.about, brood.atoms, self._fewest_with, is_novel)
+        if not brood.complete and wanted < WIDE_BROOD and (brood.about[:, OPEN_GOALS] >= scene.open_goals).all():
+            brood = self._tree.expand(node, wanted := WIDE_BROOD)  # On a plateau, any way off may matter.
         codes, open_goals = brood.about[:, CODE].tolist(), brood.about[:, OPEN_GOALS].tolist()
         best = next((score for score, code in zip(brood.scores, codes, strict=True) if code not in self._seen), 0.0)
-        regrets = regret + np.maximum(best - brood.scores, 0) + STALE_CHARGE * ~is_novel
+        regrets, is_novel = regret + np.maximum(best - brood.scores, 0), np.empty(len(codes), np.bool_)
+        self._records = with_room(self._records, len(scene.wanted))
+        _mark_novel(scene, brood.about, brood.atoms, regrets, self._records, is_novel)
+        regrets += STALE_CHARGE * ~is_novel
         family = _Family(brood, scene.open_goals, regret, regrets.tolist(), codes, wanted)
         self._fewest = min(self._fewest, scene.open_goals)
         self.bytes += BYTES_PER_NODE + BYTES_PER_CHILD * len(codes)
@@ -132,12 +133,18 @@ class Search:
 
 
 @routine
-def _mark_novel(scene: Scene, about: Ints, atoms: Ints, fewest_with: Ints, is_novel: Flags) -> None:
+def _mark_novel(scene: Scene, about: Ints, atoms: Ints, regrets: Floats, records: Floats, is_novel: Flags) -> None:
+    """An atom's record is 1 more than the fewest open goals that it was true with, or 0; and the least regret then."""
     for child in range(len(about)):
+        goals, regret = 1 + about[child, OPEN_GOALS], regrets[child]
         is_novel[child] = about[child, OPEN_GOALS] < scene.open_goals
-        for index in range(about[child, FIRST], about[child, LAST]):
-            if not scene.store.true[atoms[index]] and about[child, OPEN_GOALS] < fewest_with[atoms[index]]:
-                fewest_with[atoms[index]], is_novel[child] = about[child, OPEN_GOALS], True
+        for atom in atoms[about[child, FIRST] : about[child, LAST]]:
+            record = records[atom]
+            is_better = (
+                record[0] == 0 or goals < record[0] or (goals == record[0] and regret < record[1] - STALE_CHARGE)
+            )
+            if is_better and not scene.store.true[atom]:
+                record[0], record[1], is_novel[child] = goals, regret, True
 
 
 @routine

@@ -1,6 +1,7 @@
 """Policy gradient over weighted rules."""
 
-from relrl.learners.gradient.learner import GradientLearner, GradientSettings
+from relrl.learners.gradient.learner import GradientLearner
 from relrl.learners.gradient.policy import RulePolicy
+from relrl.learners.gradient.settings import GradientSettings
 
 __all__ = ["GradientLearner", "GradientSettings", "RulePolicy"]

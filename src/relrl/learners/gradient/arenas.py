@@ -45,6 +45,8 @@ class Arena(Protocol):
     threads: int
     """How many problems may be worked on at once."""
     cases_per_round: int
+    spread_memory: float
+    """Advantages are divided by their spread, which keeps this share of its past from round to round."""
 
     def __len__(self) -> int: ...
 

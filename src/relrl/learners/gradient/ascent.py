@@ -16,11 +16,12 @@ from relrl.base.arrays import Floats
 from relrl.features.centred.conditions import Cost, Feature, Nearer, Some, Someone, complexity
 from relrl.learners.gradient.arenas import Practice
 from relrl.learners.gradient.columns import Pool
+from relrl.learners.gradient.settings import GradientSettings
 
 RIDGE = 0.05
+PULL, PULL_PER_COMPLEXITY = 0.5, 0.8
 LARGEST_CHANGE = 1.0
 FIRST_SPREAD, LEAST_SPREAD = 0.1, 0.002
-SPREAD_MEMORY = 0.7
 NEAREST_FIRST = -1.0
 """The weight that remoteness rests at, where the others rest at 0."""
 MEMORY = 0.7
@@ -31,12 +32,10 @@ MOST_RULES = 400
 
 
 class Ascent:
-    """`step` sizes the steps, `sparsity` pulls weights to 0, and `evidence` is the z-score that a feature needs."""
-
     def __init__(
-        self, pool: Pool, start: Mapping[Feature, float], step: float, sparsity: float, evidence: float
+        self, pool: Pool, start: Mapping[Feature, float], settings: GradientSettings, spread_memory: float
     ) -> None:
-        self._step, self._sparsity, self._evidence = step, sparsity, evidence
+        self._settings, self._spread_memory = settings, spread_memory
         self.weights, self._variance = dict(start), FIRST_SPREAD**2
         self.use(pool)
 
@@ -50,9 +49,9 @@ class Ascent:
         self._sums, self._variances = np.zeros((2, len(pool.singles)))
         self._set_pairs(())
 
-    def soften(self) -> None:
-        """Explore again around the same policy. What it gave up early may look better now that the rest is learned."""
-        self.weights = {feature: weight / 2 for feature, weight in self.weights.items()}
+    def restart_from(self, weights: Mapping[Feature, float]) -> None:
+        self.weights = dict.fromkeys(self._lasting, 0.0) | dict(weights)
+        self._set_pairs(())
 
     def propose_pairs(self, rng: Random) -> None:
         """Look at new conjunctions: of two conditions in use, or of one with a condition on the whole state."""
@@ -82,9 +81,8 @@ class Ascent:
         gradients = np.concatenate([each.gradients - each.gradients.mean(axis=0) for each in useful])
         advantages = np.concatenate([each.returns - each.returns.mean() for each in useful])
         episodes = sum(len(practice.returns) for practice in practices)
-        # A round's own spread would not do: those without a rare, large outcome would count as much as those with one.
         variance = advantages @ advantages / episodes
-        self._variance = SPREAD_MEMORY * self._variance + (1 - SPREAD_MEMORY) * variance
+        self._variance = self._spread_memory * self._variance + (1 - self._spread_memory) * variance
         advantages /= max(np.sqrt(self._variance), LEAST_SPREAD)
         self._let_in(gradients, advantages, episodes)
         self._climb(gradients, advantages, episodes)
@@ -102,7 +100,7 @@ class Ascent:
             z = np.abs(self._sums) / np.sqrt(self._variances + RIDGE * episodes / 2)
             z -= (self._complexities - 1) * np.maximum(0.4, 0.1 * z)
             z[taken] = -np.inf
-            if z[best := int(z.argmax())] < self._evidence:
+            if z[best := int(z.argmax())] < self._settings.evidence:
                 return
             taken.append(best)
             self.weights[self._features[best]] = 0.0
@@ -115,8 +113,13 @@ class Ascent:
         taken = [self._numbers[feature] for feature in self.weights]
         present, old = gradients[:, taken].astype(np.float64), np.array([*self.weights.values()])
         pull = np.sign(old - [self._lasting.get(feature, 0.0) for feature in self.weights])
-        slope = advantages @ present / episodes - self._sparsity * (1 + self._complexities[taken] / 2) * pull
-        change = self._step * np.linalg.solve(present.T @ present / episodes + RIDGE * np.eye(len(taken)), slope)
+        slope = (
+            advantages @ present / episodes
+            - self._settings.sparsity * (PULL + PULL_PER_COMPLEXITY * self._complexities[taken]) * pull
+        )
+        change = self._settings.step * np.linalg.solve(
+            present.T @ present / episodes + RIDGE * np.eye(len(taken)), slope
+        )
         new = old + change / max(1.0, np.abs(change).max(initial=0) / LARGEST_CHANGE)
         self.weights = {
             feature: after

@@ -46,6 +46,7 @@ class _Result(NamedTuple):
 class EpisodeArena:
     threads = 1
     cases_per_round = 12
+    spread_memory = 0.7  # Or a round without a rare, large reward would count as much as one with it.
 
     def __init__(
         self, world: World, known: Iterable[Feature], max_steps: int, discount: float, names: bool, seed: int

@@ -5,21 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import cache, partial
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from relrl.base.clock import checkpoint
-from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.features.centred.conditions import Cost, Feature, Weights, is_relaxed
 from relrl.learners.gradient.arenas import Arena, Case, Practice
 from relrl.learners.gradient.ascent import Ascent
 from relrl.learners.gradient.curriculum import Curriculum, exam
 from relrl.learners.gradient.episode_arena import EpisodeArena
+from relrl.learners.gradient.settings import GradientSettings
 from relrl.learners.gradient.task_arena import TaskArena
 from relrl.regressors.rules.learned import RuleBook
 from relrl.regressors.rules.scoring import Scorer, compile_rules
@@ -31,34 +30,15 @@ EPISODES_PER_CASE = 8
 ROUNDS_PER_EXAM = 5
 PATIENCE = 8
 """An attempt ends after this many exams without a better mark."""
-GAIN = 0.003
+STALLED = 3
+"""After this many, it leaps. If no leap helps, it halves the weights, to explore again around the same policy."""
+LEAPS = (-8, -3, 3, 8)
+GAIN, LEAP_GAIN = 0.003, 0.01
 PRICE_OF_A_RULE = 0.001
 PRICE_OF_RELAXING = 0.04
 """Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
 PRUNED_BELOW = 3.0
 """A stronger rule may guard against something that the exam happens not to hold."""
-
-
-@dataclass(frozen=True)
-class GradientSettings:
-    attempts: int = 3
-    """Training ends after this many, once the best policy solves all the training problems."""
-    step: float = 2.0
-    sparsity: float = 0.003
-    evidence: float = 4.0
-    relaxed: bool = True
-    """Whether some attempts may use rules about the relaxed plan."""
-    discount: float = 0.99
-    """For worlds without schemas. With them, a plan is judged by its success and its cost."""
-    max_steps: int = 0
-    """A training episode's step limit, or 0 for the world's own."""
-
-    def __post_init__(self) -> None:
-        require_range("attempts", self.attempts, 1)
-        require_range("discount", self.discount, 0, 1)
-        require_range("max_steps", self.max_steps, 0, 2**31)
-        for name in ("step", "sparsity", "evidence"):
-            require_range(name, getattr(self, name), 0, 100)
 
 
 class _Graded(NamedTuple):
@@ -104,7 +84,7 @@ class GradientLearner:
 
     def _attempt(self, start: Weights, with_pairs: bool) -> Iterator[None]:
         arena, settings, rng = self._arena, self._settings, stream(self._seed, "train", self.episodes)
-        ascent = Ascent(arena.pool(), start, settings.step, settings.sparsity, settings.evidence)
+        ascent = Ascent(arena.pool(), start, settings, arena.spread_memory)
         curriculum, best, waited = Curriculum(len(arena)), None, 0
         for number in count(1):
             if ascent.pool is not arena.pool():
@@ -122,8 +102,11 @@ class GradientLearner:
                     self._prune(best)
                     yield
                     return
-                if waited == PATIENCE // 2 - 1:
-                    ascent.soften()
+                if waited == STALLED and (leapt := self._leap(best)) is not best:
+                    ascent.restart_from(leapt.weights)
+                    best, waited = self._grade(leapt.weights), 0
+                elif waited == STALLED:
+                    ascent.restart_from({feature: weight / 2 for feature, weight in ascent.weights.items()})
                 if with_pairs and curriculum.complete:
                     ascent.propose_pairs(rng)
             yield
@@ -142,17 +125,27 @@ class GradientLearner:
             self.rewards += practice.rewards
         return practices
 
-    def _grade(self, weights: Weights) -> _Graded:
+    def _grade(self, weights: Weights, for_keeps: bool = True) -> _Graded:
         weights = _rounded(weights)
         scorer = self._compile(weights)
         marks = self._map(lambda case: self._arena.test(case, scorer), self._exam)
         solves_all = all(mark.solved or case.detour for case, mark in zip(self._exam, marks, strict=True))
         price = PRICE_OF_A_RULE * len(weights) + PRICE_OF_RELAXING * any(map(is_relaxed, weights))
         graded = _Graded(self._arena.merit(marks) - price, solves_all, weights)
+        if not for_keeps:
+            return graded
         if self._best is None or graded.merit >= self._best.merit:
             self._best, self._book.weights = graded, weights
         if not any(map(is_relaxed, weights)) and graded.merit >= self._best_plain:
             self._best_plain, self._book.plain = graded.merit, weights
+        return graded
+
+    def _leap(self, graded: _Graded) -> _Graded:
+        """Try each action much higher and lower. The gradient is blind to orders that the policy never draws."""
+        for action, leap in product(self._arena.pool().actions, LEAPS):
+            bias = Feature(action)
+            tried = self._grade({**graded.weights, bias: graded.weights.get(bias, 0) + leap}, for_keeps=False)
+            graded = tried if tried.merit > graded.merit + LEAP_GAIN else graded
         return graded
 
     def _prune(self, graded: _Graded) -> None:

@@ -27,6 +27,7 @@ MOST_RELAXED = 50_000  # Ground actions. A larger training problem goes without 
 
 class TaskArena:
     cases_per_round = 32
+    spread_memory = 0.0  # So each round without a failure is free to work on the cost.
 
     def __init__(self, problems: Sequence[HasTask], known: Iterable[Feature], max_steps: int, relaxed: bool) -> None:
         problems = sorted(problems, key=lambda problem: len(problem.task.init) + 3 * len(problem.task.goal))
