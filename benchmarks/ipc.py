@@ -1,7 +1,9 @@
 """The IPC 2023 learning track: `python -m benchmarks.ipc FOLDER [--lama LAMA.json] [DOMAIN...]`.
 
-It trains each domain with three seeds, runs the first seed's model on all test problems and the others on the sample,
-and has plado check every plan. What is in FOLDER already is not done again.
+It trains each domain with the defaults and three seeds, runs the first seed's model on all test problems and the
+others on the sample, and has plado check every plan.
+
+What is in FOLDER already is not done again.
 """
 
 import argparse
@@ -19,7 +21,7 @@ from benchmarks.lama import SAMPLE
 from tests.plado_oracle import require_valid
 from tests.shared import IPC, IPC_DOMAINS
 
-SEEDS, TRAINING_SECONDS, SECONDS = (0, 1, 2), 120, 60
+SEEDS, SECONDS = (0, 1, 2), 60
 
 
 def command(*arguments):
@@ -49,7 +51,7 @@ class Domain:
         return IPC / self.name / "testing" / f"{name}.pddl"
 
     def train(self, seed):
-        options = "--seconds", TRAINING_SECONDS - 2, "--seed", seed, "-o", self.model(seed), "--json"
+        options = "--seed", seed, "-o", self.model(seed), "--json"
         output, seconds = command("train", self.file, IPC / self.name / "training", *options)
         return json.loads(output) | {"wall": seconds}
 
@@ -57,6 +59,7 @@ class Domain:
         store = self.folder / f"seed-{seed}-{'search' if search else 'policy'}"
         attempts = relrl.solve_all(self.model(seed), self.file, problems, seconds=SECONDS, search=search, output=store)
         Parallel(n_jobs=-1)(delayed(require_valid)(self.file, attempt) for attempt in attempts if attempt.solved)
+        attempts = [each._replace(solved=each.solved and each.seconds <= SECONDS) for each in attempts]
         names = [Path(attempt.problem) for attempt in attempts]
         return {
             f"{path.parent.name}/{path.stem}": each._replace(plan=None)._asdict()

@@ -72,7 +72,8 @@ def compare(measured, solved_by_lama):
         ours = sum(name != "hard/p30" for results in measured.values() for name in results["commands"])
         print(f"Of the sample, LAMA-first solves {len(solved_by_lama)} and relrl {ours}.", end=" ")
         print(
-            f"On the {len(ratios)} that take LAMA over {SLOW_FOR_LAMA} s, relrl is {geometric_mean(ratios):.1f} times as fast."
+            f"On the {len(ratios)} that take LAMA over {SLOW_FOR_LAMA} s, "
+            f"relrl is {geometric_mean(ratios):.1f} times as fast."
         )
 
 

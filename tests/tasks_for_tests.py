@@ -14,7 +14,8 @@ MOSAIC = """
   (:action dip :parameters (?r - robot ?old ?new - dye) :precondition (dipped ?r ?old)
     :effect (and (not (dipped ?r ?old)) (dipped ?r ?new)))
   (:action dye :parameters (?r - robot ?a ?b - cell ?d - dye)
-    :precondition (and (at ?r ?a) (next ?a ?b) (free ?b) (dipped ?r ?d)) :effect (and (not (free ?b)) (dyed ?b ?d) (noisy)))
+    :precondition (and (at ?r ?a) (next ?a ?b) (free ?b) (dipped ?r ?d))
+    :effect (and (not (free ?b)) (dyed ?b ?d) (noisy)))
   (:action hush :effect (not (noisy))))
 """
 CRATES = """

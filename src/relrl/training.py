@@ -104,8 +104,9 @@ def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool)
         _log.warning("Training never saw a reward: it took no step. Time ran out, or each episode was over at once.")
     elif in_vain and not run.rewards:
         _log.warning(
-            f"Training never saw a {model.recipe.family.learns_from} in {counted(run.steps, 'step')}, so it learned nothing. "
-            "Start on smaller problems, allow more steps or time, and check that the goal can be reached."
+            f"Training never saw a {model.recipe.family.learns_from} in {counted(run.steps, 'step')}, "
+            "so it learned nothing. Start on smaller problems, allow more steps or time, "
+            "and check that the goal can be reached."
         )
     elif in_vain:
         _log.warning("Training stopped before it had learned anything.")

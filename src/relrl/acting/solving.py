@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from relrl.acting.planners import NoPlan, planner_for
-from relrl.base.clock import TimeLimit, now
+from relrl.acting.planners import Job, NoPlan, ValuePlanner
+from relrl.acting.rule_planner import RulePlanner
+from relrl.base.clock import TimeLimit, now, seconds_left
 from relrl.base.errors import LimitError, OptionError
 from relrl.base.files import MEGABYTE
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
+from relrl.learners.gradient import RulePolicy
 from relrl.logic.atoms import Atom
 from relrl.models.model import Model
 from relrl.worlds.pddl.plans import validate_plan
@@ -57,23 +59,29 @@ def solve(
     require_range("max_steps", max_steps, 1)
     problem, report = only_problem(world, "solve"), progress or (lambda method: None)
     started, limit, policy = now(), TimeLimit(seconds), model.policy(world)
-    spare_bytes = 1024 * MEGABYTE * gigabytes - BYTES_AT_START - BYTES_PER_ATOM * len(problem.problem.init)
+    job = Job(
+        problem=problem,
+        ties=stream(seed, "ties", 0),
+        max_steps=max_steps or problem.max_steps,
+        may_search=search,
+        seconds=math.inf if seconds is None else seconds,
+        most_bytes=1024 * MEGABYTE * gigabytes - BYTES_AT_START - BYTES_PER_ATOM * len(problem.problem.init),
+    )
     method: Method = "policy"
     failure, planner = "time ran out", None
     with limit:
         try:
-            planner = planner_for(problem, policy, stream(seed, "ties", 0))
+            planner = RulePlanner(job, policy) if isinstance(policy, RulePolicy) else ValuePlanner(job, policy)
             try:
-                shared = (math.inf if seconds is None else seconds) if search else None
-                planner.run(max_steps or problem.max_steps, shared, partial(report, method))
+                planner.run(partial(report, method))
             except NoPlan:
                 if not search:
                     raise
-                planner.search(spare_bytes, partial(report, method := "search"))
+                planner.search(partial(report, method := "search"))
         except (NoPlan, LimitError) as error:
             failure = str(error).removesuffix(".")
         else:
-            plan = list(planner.plan(TRIMMING_SHARE * (limit.deadline - now()) if search else 0))
+            plan = list(planner.plan(TRIMMING_SHARE * seconds_left() if search else 0))
             verdict = validate_plan(problem.simulator, plan)
             if not verdict.valid:
                 raise AssertionError(f"relrl made an invalid plan: {verdict.flaw}")

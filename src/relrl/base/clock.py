@@ -43,6 +43,11 @@ class TimeLimit:
 _limit: ContextVar[TimeLimit | None] = ContextVar("limit", default=None)
 
 
+def seconds_left() -> float:
+    limit = _limit.get()
+    return math.inf if limit is None else limit.deadline - now()
+
+
 def checkpoint() -> None:
     limit = _limit.get()
     if limit is not None and now() >= limit.deadline:

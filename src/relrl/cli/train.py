@@ -19,7 +19,8 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="policy-gradient, backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; with options, q:decay=0.9.",
+            help="policy-gradient, backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; "
+            "with options, q:decay=0.9.",
         ),
     ] = None,
     regressor: Annotated[

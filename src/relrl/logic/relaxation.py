@@ -4,6 +4,7 @@ Moves count for almost nothing, because an option takes any number of them. This
 a task, and nothing depends on its being possible.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ from relrl.logic.symbols import Symbols
 
 MOVE_COST = 0.01
 MOST_COST = 1e12
-PASSES = 8
+PASSES = 5
 """Finding the actions may take this many times the work of listing as many as are allowed."""
 NEEDED, URGENT = 0, 1
 
@@ -75,30 +76,34 @@ def _adds(task: Task) -> list[tuple[tuple[str, ...], list[Literal]]]:
 
 
 def _reachable_actions(task: Task, symbols: Symbols, most: int) -> Ints | None:
-    """A superset of them. Changing atoms of one object are taken as true, which saves a pass for each step of a way."""
+    """A superset of them, by passes that each add what the actions so far make true.
+
+    Changing atoms of one object are taken as true, which saves a pass for each step of a way. If there are still too
+    many passes, all changing atoms are.
+    """
     fluents, store = task.fluents, new_store(symbols.arities, len(symbols.objects))
-    queries = [
-        (
-            each.variables,
-            [one for one in each.precondition if one.atom[0] not in fluents or (one.positive and len(one.atom) > 2)],
-        )
-        for each in task.operators
-    ]
-    matcher = Matcher(
-        compile_conjunctions(queries, symbols), max((len(variables) for variables, _ in queries), default=0)
-    )
-    adds, new, work = compile_conjunctions(_adds(task), symbols), symbols.rows(task.init), 0
-    while True:
+
+    def matcher(heeds: Callable[[Literal], bool]) -> Matcher:
+        queries = [
+            (each.variables, [one for one in each.precondition if one.atom[0] not in fluents or heeds(one)])
+            for each in task.operators
+        ]
+        return Matcher(compile_conjunctions(queries, symbols), max((len(each) for each, _ in queries), default=0))
+
+    strict, adds = matcher(lambda one: one.positive and len(one.atom) > 2), compile_conjunctions(_adds(task), symbols)
+    new, work = symbols.rows(task.init), 0
+    while work < most:
         checkpoint()
         reserve(store, len(new))
         toggle_rows(store, new)
-        known, rows = store.atoms, matcher.matches(store, most)
-        if rows is None or (work := work + len(rows)) > PASSES * most:
+        known, rows = store.atoms, strict.matches(store, most)
+        if rows is None:
             return None
         ground_atoms(store, adds, rows)
         if store.atoms == known:
             return rows
-        new = store.rows[known + 1 : store.atoms + 1].copy()
+        new, work = store.rows[known + 1 : store.atoms + 1].copy(), work + len(rows) // PASSES
+    return matcher(lambda one: False).matches(store, most)
 
 
 def _relaxation(needs: Ints, adds: Ints, prices: Floats, goals: Ints, atoms: int) -> Relaxation:

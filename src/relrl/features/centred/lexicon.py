@@ -95,6 +95,6 @@ class Lexicon:
 
 
 _KINDS = {
-    Has: HAS, Neighbour: NEIGHBOUR, Link: LINK, Same: SAME, Some: SOME, Someone: SOMEONE, Nearer: NEARER, Approach: APPROACH,
-    Travels: TRAVELS, Cost: COST,
+    Has: HAS, Neighbour: NEIGHBOUR, Link: LINK, Same: SAME, Some: SOME, Someone: SOMEONE, Nearer: NEARER,
+    Approach: APPROACH, Travels: TRAVELS, Cost: COST,
 }  # fmt: skip

@@ -197,8 +197,8 @@ class _Pool:
                 for label in self._labels_of(shared):
                     if label.chain:
                         yield from (Nearer((first, second), label), Nearer((second, first), label))
-        for (first, one), (second, another) in permutations(enumerate(fillers), 2):
-            for edge, other in product(self._edges_from(one), self._edges_from(another)):
+        for first, second in permutations(range(action.arity), 2):
+            for edge, other in product(self._edges_from(fillers[first]), self._edges_from(fillers[second])):
                 if (
                     edge.relation.status == "open"
                     and other.relation.status == "true"

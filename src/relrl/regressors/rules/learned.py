@@ -89,7 +89,7 @@ class Rules:
         yield "An action scores the sum of its rules that apply, and the best one is taken."
         conditions = conditions_in([*self.weights, *self.reserve])
         if Cost() in conditions:
-            yield f"Remoteness is c / (c + {HALF_COST:g}), where c is the cost of travelling to it, with its own if that varies."
+            yield f"Remoteness is c / (c + {HALF_COST:g}). c is the cost of the travel, and of the action if it varies."
         if any(isinstance(part, Label) and part.chain for each in conditions for part in vars(each).values()):
             yield '"Leads" means by any number of steps, or none.'
         yield from self._lines(self.weights)

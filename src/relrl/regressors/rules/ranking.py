@@ -136,12 +136,17 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
 
 @kernel
 def _is_promising(ranker: Ranker, scorer: Scorer, operator: int, depth: int, more_travel: float) -> bool:
-    """Travel so far can only grow, so its penalty is certain even before its rules are due."""
+    return _slack(ranker, scorer, operator, depth, more_travel) > 0
+
+
+@kernel
+def _slack(ranker: Ranker, scorer: Scorer, operator: int, depth: int, more_travel: float) -> float:
+    """By how much the hope beats the bar. Travel can only grow, so its penalty so far is certain already."""
     hope, travelled = ranker.sums[depth, HOPE], ranker.sums[depth, TRAVELLED] + more_travel
     if travelled > 0:
         degree = degree_of(travelled, ranker.candidate.stretch)
         hope += scorer.penalties[operator, FOR_TRAVEL] + scorer.penalties[operator, FOR_COST] * degree
-    return bool(hope > ranker.shortlist.bar)
+    return float(hope - ranker.shortlist.bar)
 
 
 @kernel
@@ -211,9 +216,10 @@ def _open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> No
     choices, size = ranker.choices[depth], 0
     if source < 0:
         fill(slots, ranker.scene, options, operator, variable)
-        size = slots.sizes[operator, variable]
-        for index in range(size):
-            choices[index] = slots.fillers[operator, variable, index]
+        least = slots.best[operator, variable] - _slack(ranker, scorer, operator, depth - 1, 0.0)
+        for obj in slots.fillers[operator, variable, : slots.sizes[operator, variable]]:
+            choices[size] = obj
+            size += slots.scores[obj, operator, variable] > least
     while source >= 0 and atom:
         obj, fits = -1, True
         for position in range(literals[source, ARITY]):
