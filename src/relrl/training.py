@@ -75,13 +75,14 @@ def train(
         learned = start.learned.snapshot(live)
         return replace(start, learned=learned, episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
 
-    limit = TimeLimit(most_seconds - run().seconds)
+    finished, limit = False, TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:
                 for _ in agent.learn(world, most_episodes):
                     if progress:
                         progress(run())
+                finished = run().episodes < most_episodes
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
         except Exception:
@@ -89,17 +90,17 @@ def train(
                 snapshot().save(rescue := f"{output}.partial")
                 _log.warning(f"Training failed. What it had learned is in {rescue}")
             raise
-        model = _conclude(snapshot(), output, untrained_on_purpose=episodes == 0)
+        model = _conclude(snapshot(), output, may_be_empty=episodes == 0 or (finished and agent.successes > 0))
     if signals:
         raise Interrupted(model, signals[0])
     return model
 
 
-def _conclude(model: Model, output: PathLike | None, untrained_on_purpose: bool) -> Model:
+def _conclude(model: Model, output: PathLike | None, may_be_empty: bool) -> Model:
     """Save the model, unless its run learned nothing and it would replace another file."""
     run = model.run
     assert run is not None
-    in_vain = not (untrained_on_purpose or (run.rewards and run.size))
+    in_vain = not (may_be_empty or (run.rewards and run.size))
     if in_vain and not run.steps:
         _log.warning("Training never saw a reward: it took no step. Time ran out, or each episode was over at once.")
     elif in_vain and not run.rewards:

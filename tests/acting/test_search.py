@@ -22,6 +22,18 @@ def test_search_needs_no_guidance_on_small_problems(name, tmp_path):
     assert relrl.pddl.validate_plan(problem.simulator, solution.plan).valid
 
 
+def test_travel_among_anonymous_tokens_is_replayed_as_it_was_searched(tmp_path):
+    domain = """(define (domain d) (:predicates (next ?a ?b) (bot ?a) (swept ?a))
+      (:action go :parameters (?a ?b) :precondition (and (bot ?a) (next ?a ?b) (not (bot ?b)))
+        :effect (and (not (bot ?a)) (bot ?b)))
+      (:action sweep :parameters (?a) :precondition (bot ?a) :effect (swept ?a)))"""
+    ring = " ".join(f"(next c{n} c{(n + step) % 6})" for n in range(6) for step in (1, 5))
+    goal = "(and (swept c1) (swept c3) (swept c5) (bot c1) (bot c2) (bot c3))"
+    text = f"(define (problem p) (:domain d) (:objects c0 c1 c2 c3 c4 c5) (:init {ring} (bot c0) (bot c2) (bot c4))"
+    world = from_text(tmp_path, domain, f"{text} (:goal {goal}))")
+    assert all(relrl.solve(untrained(world), world, max_steps=1, seed=seed).plan for seed in range(60))
+
+
 def test_search_proves_that_a_crate_in_a_corner_is_lost(tmp_path):
     world = from_text(tmp_path, CRATES, crates(4, [("c3-3", "c1-1"), ("c2-1", "c2-2")]))
     assert relrl.solve(untrained(world), world).failure.startswith("none exists")
@@ -46,7 +58,7 @@ def test_search_keeps_to_its_limits(tmp_path):
 @pytest.mark.parametrize("name", ["tolls", "freight", "vault", "orchard", "mosaic"])
 def test_trimming_removes_what_its_plain_twin_does(name, tmp_path):
     problem, removed = small_problem(name, tmp_path), 0
-    runner = untrained(problem).policy(problem).runner(problem.task)
+    runner = untrained(problem).policy(problem).take_runner(problem.task)
     for seed in range(300):
         if [*runner.go(60, seed)][-1] == SOLVED and removed < 200:
             shorter = list(trimmed(runner, 60))

@@ -46,3 +46,10 @@ def test_each_problem_has_its_own_limits(files):
     assert attempts[0].solved
     assert attempts[-1].failure.startswith("the policy did not reach the goal")
     assert {attempt.failure for attempt in relrl.solve_all(*files, jobs=1, seconds=0)} == {"time ran out"}
+
+
+def test_a_file_with_a_mistake_does_not_stop_the_others(files, write):
+    write("=problems/p2.pddl", "(define (problem")
+    attempts = relrl.solve_all(*files, jobs=1)
+    assert [attempt.solved for attempt in attempts] == [True, False] + [True] * 6
+    assert (attempts[1].objects, attempts[1].failure.split(":")[0]) == (None, "=problems/p2.pddl")

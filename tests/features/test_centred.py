@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relrl.features.centred.conditions import Action, Feature, conditions_in
+from relrl.features.centred.conditions import UNFINISHED, Action, Feature, Has, Label, conditions_in
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.pool import Signature, conditions_for
 from relrl.features.centred.storage import pack_rules, unpack_rules
@@ -13,6 +13,7 @@ from relrl.features.centred.values import evaluate
 from relrl.logic.atoms import Situation
 from relrl.logic.queries import Literal
 from relrl.regressors.rules.listed import Stage
+from relrl.regressors.rules.scoring import compile_rules
 from tests.rule_twins import Plain
 
 ARITIES = {"flag": 0, "p": 1, "q": 2, "r": 3}
@@ -54,6 +55,17 @@ def test_conditions_have_their_plain_values_as_the_state_changes(states, goal, f
         evaluate(stage.scene, table, 0, len(conditions), stage.candidate)
         plain = Plain(state, [*map(Literal, goal)])
         assert stage.candidate.values.tolist() == [plain.value(each, (first, second)) for each in conditions]
+
+
+def test_an_open_goal_counts_although_no_rule_names_its_predicate():
+    lexicon = Lexicon([], conditions := [Has((0,), Label(UNFINISHED, 0))])
+    stage, scorer = (
+        Stage(lexicon, [ACTION], 1),
+        compile_rules({Feature(ACTION, (*conditions,)): 1.0}, [ACTION], lexicon),
+    )
+    goal, actions = frozenset({("q", "a", "b"), ("p", "b")}), [("act", "a", "a"), ("act", "b", "b")]
+    for state, scores in (({("q", "a", "a")}, [1, 1]), ({("q", "a", "b")}, [0, 1]), ({("p", "b")}, [1, 0])):
+        assert stage.scores(scorer, stage.show(Situation(frozenset(state), actions, goal))).tolist() == scores
 
 
 def test_rules_survive_json_and_each_has_its_own_words():

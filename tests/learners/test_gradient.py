@@ -13,7 +13,7 @@ from relrl.logic.queries import Literal
 from relrl.regressors.rules.runner import Runner
 from relrl.regressors.rules.scoring import compile_rules
 from tests import rule_twins
-from tests.tasks_for_tests import small_problem
+from tests.tasks_for_tests import from_text, small_problem
 from tests.worlds_for_tests import Corridor, Gamble, NamedArms, NamedCells, Shortcut
 
 
@@ -86,6 +86,28 @@ def test_a_policy_can_be_driven_step_by_step_and_interrupted(courier_model, exam
     assert episode.status is relrl.Status.SUCCESS
 
 
+def test_a_far_larger_problem_is_left_out_of_training(examples, caplog):
+    problems = [examples / "courier" / name for name in ("small", "large/p2.pddl")]
+    model = relrl.train(relrl.make(examples / "courier/domain.pddl", *problems), episodes=500)
+    assert model.learned == relrl.train(courier(examples, "small"), episodes=500).learned
+    assert "Leaving out 1 problem" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "actions", ["", "(:action go :parameters (?a ?b) :precondition (at ?a) :effect (and (not (at ?a)) (at ?b)))"]
+)
+def test_a_problem_without_objects_or_actions_is_merely_unsolvable(actions, tmp_path):
+    domain = f"(define (domain d) (:predicates (at ?a) (done)) {actions})"
+    world = from_text(tmp_path, domain, "(define (problem p) (:domain d) (:init) (:goal (done)))")
+    assert relrl.solve(relrl.train(world, episodes=200), world).failure.startswith("none exists")
+
+
+def test_a_model_without_rules_is_saved_if_none_are_needed(tmp_path, write):
+    domain = "(define (domain d) (:predicates (done)) (:action finish :effect (done)))"
+    world = from_text(tmp_path, domain, "(define (problem p) (:domain d) (:init) (:goal (done)))")
+    assert relrl.train(world, output=write("model", "old")).run.saved
+
+
 def test_the_relaxed_plan_is_used_where_neighbours_do_not_tell_and_has_a_reserve(tmp_path, monkeypatch):
     domain = domain_file("foundry")
     small = write_problems("foundry", tmp_path / "small", [*range(1, 11)] * 5)
@@ -102,7 +124,7 @@ def test_the_relaxed_plan_is_used_where_neighbours_do_not_tell_and_has_a_reserve
     [(Gamble(100, -500), -450), (Shortcut(), 1), (Shortcut(0.05, -30), 1), (NamedCells(), -1.6), (NamedArms(), 0.45)],
 )
 def test_it_finds_the_best_expected_reward_in_a_python_world(world, least):
-    model = relrl.train(world, "policy-gradient", episodes=3000)
+    model = relrl.train(world, "policy-gradient", episodes=10_000)
     assert relrl.evaluate(model, world, episodes=1000).mean_reward >= least
 
 

@@ -11,6 +11,7 @@ from relrl.features.centred.conditions import (
     Feature,
     Has,
     Label,
+    Link,
     Relation,
     Travels,
     conditions_in,
@@ -33,7 +34,7 @@ def random_rules(task, rng):
     features = []
     for action, conditions in conditions_for(signature).items():
         features += [Feature(action), Feature(action, tuple(rng.sample(conditions, 2)))]
-        special = [each for each in conditions if isinstance(each, Approach | Cost | Travels)]
+        special = [each for each in conditions if isinstance(each, Approach | Cost | Link | Travels)]
         features += [Feature(action, (each,)) for each in special + rng.choices(conditions, k=8)]
     return {feature: rng.randint(-3, 3) for feature in features}
 

@@ -136,7 +136,7 @@ def _test(
     try:
         with limit:
             if isinstance(policy, RulePolicy) and (tasks := tasks_of(world)):
-                max_steps, runner = max_steps or tasks[0].max_steps, policy.runner(tasks[0].task)
+                max_steps, runner = max_steps or tasks[0].max_steps, policy.take_runner(tasks[0].task)
                 for status in runner.go(max_steps, ties.getrandbits(60)):
                     steps, solved = min(runner.run.steps, max_steps), status == SOLVED
                 return Test(name, solved, steps, float(solved and steps > 0), None, max_steps, None)

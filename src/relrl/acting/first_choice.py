@@ -30,7 +30,7 @@ def explain_choice(model: Model, world: World, *, seed: int = 0) -> str:
     """The first action that `solve` takes with this seed, with the rules that score it, and its nearest rivals."""
     problem, policy = only_problem(world, "explain"), model.policy(world)
     if isinstance(policy, RulePolicy):
-        runner = policy.runner(problem.task)
+        runner = policy.take_runner(problem.task)
         return "\n".join(_by_rules(policy.weights_for(runner), runner, seed))
     return "\n".join(_by_values(policy, problem, seed))
 

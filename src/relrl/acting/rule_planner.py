@@ -13,21 +13,24 @@ from relrl.base.errors import LimitError
 from relrl.features.centred.conditions import Feature
 from relrl.learners.gradient import RulePolicy
 from relrl.logic.atoms import Atom
-from relrl.regressors.rules.runner import actions_of
+from relrl.regressors.rules.runner import MAX_RELAXED, actions_of
 from relrl.regressors.rules.runs import SOLVED, STUCK
 from relrl.regressors.rules.scoring import compile_rules
 
 STALL, SHORT_STALL = 0.1, 0.01
 """Where something else can take over, a run is given up when it has closed no goal for this share of the time."""
 RETRIES, RETRY_SHARE = 8, 0.3
+BYTES_PER_RELAXED = 600
 FIRST_PATIENCE, GROWTH = 2000, 1.5
 
 
 class RulePlanner:
     def __init__(self, job: Job, policy: RulePolicy) -> None:
-        self._job, self._runner = job, policy.runner(job.problem.task)
+        self._job, self._runner = job, policy.take_runner(job.problem.task)
         self._weights, self._router = policy.weights_for(self._runner), Router(self._runner)
         self.steps = 0
+        if self._spare_bytes() < 0:
+            raise LimitError("the problem's tables alone would pass the memory limit")
 
     def run(self, progress: Callable[[], None]) -> None:
         def count_steps() -> None:
@@ -46,19 +49,24 @@ class RulePlanner:
         for restarts in count():
             cut_short, tree = runner.ranker.cut_short, Tree(runner, job.ties.getrandbits(60))
             start = router.route(tree, progress) if router.is_due(restarts) else tree.root
-            search = Search(tree, start, relaxed=restarts % 2 == 0 and not router.is_due(restarts) and runner.relax())
-            if goal := search.run(FIRST_PATIENCE * GROWTH**restarts, job.most_bytes, progress):
+            may_relax = restarts % 2 == 0 and not router.is_due(restarts)
+            relaxed = may_relax and runner.relax(int(min(MAX_RELAXED, self._spare_bytes() / BYTES_PER_RELAXED)))
+            search, most_bytes = Search(tree, start, relaxed), self._spare_bytes()
+            if goal := search.run(FIRST_PATIENCE * GROWTH**restarts, most_bytes, progress):
                 tree.follow(goal)
                 return
             if search.exhausted and start is tree.root:
                 if runner.ranker.cut_short > cut_short:
                     raise LimitError("a state has too many actions to rank them all")
                 raise none_exists(job.problem)
-            if search.bytes > job.most_bytes:
+            if search.bytes > most_bytes:
                 raise LimitError("the search reached its memory limit")
 
     def plan(self, seconds_to_trim: float) -> Sequence[Atom]:
         return trimmed(self._runner, seconds_to_trim) if seconds_to_trim > 0 else self._runner.plan()
+
+    def _spare_bytes(self) -> float:
+        return self._job.most_bytes - sum(self._runner.run.arrays().values())
 
     def _go(self, stall: float, progress: Callable[[], None]) -> int:
         run, gained, gained_at = self._runner.run, 0, now()

@@ -6,7 +6,7 @@ import typer
 import relrl
 from relrl.base.errors import OptionError
 from relrl.cli.arguments import Against, Gigabytes, Jobs, Json, MaxSteps, ModelFile, Plies, Problems, Seed, WorldSpec
-from relrl.cli.console import progress_bar, say
+from relrl.cli.console import BAD_INPUT, note, progress_bar, say
 
 
 def evaluate(
@@ -72,6 +72,9 @@ def evaluate(
     else:
         _show_attempts(attempts)
         _show_episodes(result)
+    if mistakes := [each.failure for each in attempts if each.objects is None]:
+        note("\n".join(map(str, mistakes)))
+        raise typer.Exit(BAD_INPUT)
 
 
 def _show_attempts(attempts: "list[relrl.Attempt]") -> None:
@@ -81,8 +84,8 @@ def _show_attempts(attempts: "list[relrl.Attempt]") -> None:
     say(f"{'problem':{width}}  objects    steps     cost  seconds  result")
     for each in attempts:
         cost = "-" if each.cost is None else f"{each.cost:.8g}"
-        verdict = f"solved by {each.found_by}" if each.solved else f"failed: {each.failure}"
-        say(f"{each.problem:{width}} {each.objects:8} {each.steps:8} {cost:>8} {each.seconds:8.2f}  {verdict}")
+        verdict = f"solved by {each.found_by}" if each.solved else f"failed: {each.failure}".splitlines()[0]
+        say(f"{each.problem:{width}} {each.objects or 0:8} {each.steps:8} {cost:>8} {each.seconds:8.2f}  {verdict}")
     say("")
 
 

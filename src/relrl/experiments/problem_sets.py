@@ -19,6 +19,7 @@ from relrl.base.options import require_range
 from relrl.experiments.trials import TrialRunner
 from relrl.models.archive import MAX_UNPACKED
 from relrl.models.model import load
+from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.folders import problem_files
 from relrl.worlds.pddl.plans import format_plan
 from relrl.worlds.pddl.source import MAX_BYTES
@@ -36,7 +37,8 @@ class Attempt(NamedTuple):
     cost: float | None
     seconds: float
     """Reading included."""
-    objects: int
+    objects: int | None
+    """None if the file could not be read."""
     max_steps: int
     failure: str | None
     plan: str | None
@@ -84,6 +86,7 @@ def solve_all(
     ):
         require_range(name, value, least)
     load(model)
+    read_domain(domain)
     if not (paths := dict.fromkeys(problem_files(domain, problems))):
         raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
     shared = hashlib.sha256(read_bytes(model, MAX_UNPACKED) + read_bytes(domain, MAX_BYTES)).digest()
@@ -109,8 +112,8 @@ def _attempt(job: _Job) -> list[Any]:
     model, started = load(job.model), now()
     try:
         world = PddlWorld(job.domain, [job.problem])
-    except LimitError as error:
-        return list(Attempt(job.problem, False, None, 0, None, now() - started, 0, 0, str(error), None))
+    except (LimitError, PddlError) as error:
+        return list(Attempt(job.problem, False, None, 0, None, now() - started, None, 0, str(error), None))
     [problem] = world.members
     seconds = None if job.seconds is None else max(job.seconds - (now() - started), 0)
     solution = solve(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from relrl.acting.search.tree import Node, Tree
 from relrl.base.clock import checkpoint
-from relrl.features.centred.scene import FAR
+from relrl.features.centred.scene import FAR, relaxation_paused
 from relrl.logic.shifts import Track, shifts_of
 from relrl.logic.store import find
 from relrl.regressors.rules.runner import Runner
@@ -56,14 +56,8 @@ class Router:
     def route(self, tree: Tree, progress: Callable[[], None]) -> Node:
         """A node in which as many of the things as could be are at their goals."""
         self._tries += 1
-        shadows, tree.scene.shadows = (
-            tree.scene.shadows,
-            tree.scene.shadows[:0],
-        )  # No relaxed plan is worth its time here.
-        try:
+        with relaxation_paused(tree.scene):
             return self._route(tree, progress)
-        finally:
-            tree.scene.shadows = shadows
 
     def _route(self, tree: Tree, progress: Callable[[], None]) -> Node:
         node, left = tree.root, self._errands

@@ -96,7 +96,8 @@ class Tree:
 
     def follow(self, node: Node) -> None:
         """Make the way to `node` the runner's plan. The tree cannot be used afterwards."""
-        options = []
+        self.go_to(node)
+        options, code = [], self.scene.code
         while node.depth:
             options.append(node.option)
             node = node.parent
@@ -105,6 +106,7 @@ class Tree:
             self.runner.grow()
             attempt(self.runner.run, option)
             commit(self.runner.run)
+        assert self.scene.code == code, "an option's travel must depend on the state alone"
 
 
 @routine

@@ -28,6 +28,11 @@ class Relation(NamedTuple):
     arity: int
     status: Status = "true"
 
+    @property
+    def constant(self) -> str | None:
+        """The object that it names, if it is a `name_relation`."""
+        return self.name[3:] if self == name_relation(self.name[3:]) else None
+
     def text(self, terms: dict[int, str]) -> str:
         """A position that has no term stands for any object."""
         if self == UNFINISHED:
@@ -41,6 +46,10 @@ class Relation(NamedTuple):
 
 UNFINISHED = Relation("", 1, "open")
 """True of each object that comes first in an open goal, of any predicate."""
+
+
+OTHER_GOALS = Relation("", 2)
+"""Stands in for the goals of predicates that no rule names: it has their first object, and a token for the rest."""
 
 
 def name_relation(constant: str) -> Relation:

@@ -7,6 +7,8 @@ import numpy as np
 
 from relrl.base.arrays import Ints
 from relrl.features.centred.conditions import (
+    OTHER_GOALS,
+    UNFINISHED,
     Approach,
     Bridge,
     Condition,
@@ -45,6 +47,7 @@ class Lexicon:
         edges = [part for part in parts if isinstance(part, Edge)] + [label.chain for label in labels if label.chain]
         used = [part for part in parts if isinstance(part, Relation)] + [each.relation for each in labels]
         used += [each.relation for each in edges]
+        used += [OTHER_GOALS] * (UNFINISHED in used)
         self.relations = list(dict.fromkeys([*plain, *(each._replace(status="true") for each in used), *used]))
         self.numbers = {relation: number for number, relation in enumerate(self.relations)}
         *self.first_labels, first_chain = accumulate((relation.arity for relation in self.relations), initial=0)

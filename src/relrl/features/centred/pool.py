@@ -26,7 +26,6 @@ from relrl.features.centred.conditions import (
     Someone,
     Status,
     Travels,
-    name_relation,
 )
 from relrl.logic.atoms import Atom
 from relrl.logic.operators import Operator, Task
@@ -161,8 +160,9 @@ class _Pool:
                 anything = not travels and edge.relation.name not in signature.fluents
                 for label in labels:
                     moving = anything and (label.relation.name in signature.fluents or label.relation.arity == 1)
-                    is_named = label.relation == name_relation(label.relation.name[3:])
-                    if (moving or is_named or label.relation.status == "open") and ends & self._labels[label]:
+                    if (moving or label.relation.constant or label.relation.status == "open") and ends & self._labels[
+                        label
+                    ]:
                         yield label._replace(chain=edge), starts
 
     def _labels_of(self, objects: set[str]) -> list[Label]:

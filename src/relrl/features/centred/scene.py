@@ -4,6 +4,8 @@ Beside the true atoms, the store holds one atom for each status that an atom has
 are bits, and the objects whose atoms or labels have changed are noted for whoever caches something about them.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,6 +99,17 @@ def use_relaxation(scene: Scene, relaxation: Relaxation) -> None:
     scene.shadows[:, 0] = atoms
     _number_shadows(scene)
     settle(scene)
+
+
+@contextmanager
+def relaxation_paused(scene: Scene) -> Iterator[None]:
+    """The statuses stay as they are meanwhile."""
+    shadows, scene.shadows = scene.shadows, scene.shadows[:0]
+    try:
+        yield
+    finally:
+        scene.shadows = shadows
+        settle(scene)
 
 
 @routine

@@ -55,7 +55,8 @@ class Arena(Protocol):
 
     def practise(self, case: Case, scorer: Scorer, columns: Columns, episodes: int) -> Practice: ...
 
-    def test(self, case: Case, scorer: Scorer) -> Mark: ...
+    def test(self, case: Case, scorer: Scorer | None) -> Mark:
+        """With no scorer, the mark for a problem that has not been let in yet."""
 
     def merit(self, marks: Sequence[Mark]) -> float:
         """One figure for a policy's marks, in which a gain of 1% is worth about 0.01."""

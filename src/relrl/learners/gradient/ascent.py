@@ -96,7 +96,7 @@ class Ascent:
         noise = (unexplained**2 + np.mean(unexplained**2)) / 2  # Failures are rare and large, so it is not even.
         self._sums = MEMORY * self._sums + unexplained @ novel
         self._variances = MEMORY**2 * self._variances + noise @ novel**2
-        for _ in range(min(JOINS_PER_ROUND, MOST_RULES - len(taken))):
+        for _ in range(min(JOINS_PER_ROUND, min(MOST_RULES, len(self._features)) - len(taken))):
             z = np.abs(self._sums) / np.sqrt(self._variances + RIDGE * episodes / 2)
             z -= (self._complexities - 1) * np.maximum(0.4, 0.1 * z)
             z[taken] = -np.inf

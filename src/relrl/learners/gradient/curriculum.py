@@ -23,10 +23,6 @@ class Curriculum:
         self._waited = 0
         self._detour = SHORT_DETOUR
 
-    @property
-    def complete(self) -> bool:
-        return self.admitted == self._problems
-
     def cases(self, count: int, rng: Random) -> list[Case]:
         """In turn, one of the largest third as it is, and any one after a detour."""
         largest = range(self.admitted - max(1, self.admitted // 3), self.admitted)
@@ -46,12 +42,9 @@ class Curriculum:
 
 def exam(problems: int, rng: Random) -> list[Case]:
     """The cases that policies are compared on: problems of all sizes, each as it is and varied."""
-    chosen = dict.fromkeys(problems - 1 - number * problems // MOST_TESTED for number in range(MOST_TESTED))
-    return [
-        case
-        for each in chosen
-        for case in (Case(each, rng.getrandbits(60)), _case(each, rng, rng.choice(_EXAM_DETOURS)))
-    ]
+    chosen = [problems - 1 - number * problems // MOST_TESTED for number in range(MOST_TESTED)]
+    plain = [Case(problem, rng.getrandbits(60)) for problem in dict.fromkeys(chosen)]
+    return plain + [_case(problem, rng, rng.choice(_EXAM_DETOURS)) for problem in chosen]
 
 
 def _case(problem: int, rng: Random, longest_detour: int = 0) -> Case:

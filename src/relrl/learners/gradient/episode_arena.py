@@ -23,7 +23,7 @@ from relrl.learners.gradient.arenas import Case, Mark, Practice
 from relrl.learners.gradient.columns import Columns, Pool, add_features
 from relrl.logic.atoms import Atom, Situation
 from relrl.regressors.rules.listed import Stage
-from relrl.regressors.rules.scoring import Scorer
+from relrl.regressors.rules.scoring import Scorer, compile_rules
 from relrl.worlds.protocol import Episode, Status, World, constants_of, require_reward
 from relrl.worlds.walks import random_walks
 
@@ -89,8 +89,8 @@ class EpisodeArena:
         returns = rewards / (self._largest or 1) + PROGRESS * shares
         return Practice(gradients, returns, solved, int(steps.sum()), int(rewarded.sum()))
 
-    def test(self, case: Case, scorer: Scorer) -> Mark:
-        rng = Random(case.seed)
+    def test(self, case: Case, scorer: Scorer | None) -> Mark:
+        rng, scorer = Random(case.seed), scorer or compile_rules({}, self.pool().actions, self.pool().lexicon)
         results = [self._play(case, scorer, rng) for _ in range(self._repeats)]
         return Mark(all(result.solved for result in results), fmean(result.reward for result in results))
 
@@ -106,9 +106,9 @@ class EpisodeArena:
         """The episodes of a case share their first state, and then each has its own luck."""
         episode = self._world.begin(luck := Random(self._starts[case.problem]))
         luck.seed(case.seed + 1)
-        for _ in range(case.detour):
-            if episode.status is Status.RUNNING:
-                episode.step(luck.choice(episode.situation.actions))
+        for step in range(case.detour if episode.status is Status.RUNNING else 0):
+            if episode.step(luck.choice(episode.situation.actions)).status is not Status.RUNNING:
+                return self._begin(case._replace(detour=step), rng)
         luck.seed(rng.getrandbits(63))
         return episode
 

@@ -19,7 +19,7 @@ from relrl.learners.gradient.ascent import Ascent
 from relrl.learners.gradient.curriculum import Curriculum, exam
 from relrl.learners.gradient.episode_arena import EpisodeArena
 from relrl.learners.gradient.settings import GradientSettings
-from relrl.learners.gradient.task_arena import TaskArena
+from relrl.learners.gradient.task_arena import TaskArena, training_order
 from relrl.regressors.rules.learned import RuleBook
 from relrl.regressors.rules.scoring import Scorer, compile_rules
 from relrl.worlds.protocol import World, tasks_of
@@ -34,10 +34,11 @@ STALLED = 3
 """After this many, it leaps. If no leap helps, it halves the weights, to explore again around the same policy."""
 LEAPS = (-8, -3, 3, 8)
 GAIN, LEAP_GAIN = 0.003, 0.01
-PRICE_OF_A_RULE = 0.001
+PRICE_OF_A_RULE = 0.1
+"""It is divided by the number of problems: the fewer they are, the easier a rule fits their accidents."""
 PRICE_OF_RELAXING = 0.04
 """Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
-PRUNED_BELOW = 3.0
+PRUNED_BELOW = 5.0
 """A stronger rule may guard against something that the exam happens not to hold."""
 
 
@@ -61,12 +62,14 @@ class GradientLearner:
         settings, start, self._end = self._settings, self._book.weights, self.episodes + episodes
         if not episodes:
             return
+        self._tasks = tasks_of(world) and training_order(tasks_of(world))
         arena_for = cache(partial(self._new_arena, world, [*start, *self._book.plain]))
         self._arena = arena_for(any(map(is_relaxed, start)))
         self._exam = exam(len(self._arena), stream(self._seed, "exam"))
         # The linear algebra is small: its own threads would only spin while ours work.
         with ThreadPoolExecutor(self._arena.threads) as self._threads, threadpool_limits(1):
-            for earlier in filter(None, (self._book.plain, start)):
+            self._admitted = len(self._arena)
+            for earlier in filter(None, (start, self._book.plain)):
                 self._grade(earlier)
             for attempt in count(1):
                 yield from self._attempt(start if attempt == 1 else {}, with_pairs=attempt > 1)
@@ -74,12 +77,12 @@ class GradientLearner:
                 if self.episodes >= self._end or (attempt >= settings.attempts and self._best.solves_all):
                     return
                 relaxed = settings.relaxed and (attempt % 2 == 1 or any(map(is_relaxed, self._best.weights)))
-                self._arena = arena_for(relaxed and bool(tasks_of(world)))
+                self._arena = arena_for(relaxed and bool(self._tasks))
 
     def _new_arena(self, world: World, known: list[Feature], relaxed: bool) -> Arena:
         settings = self._settings
-        if problems := tasks_of(world):
-            return TaskArena(problems, known, settings.max_steps, relaxed)
+        if self._tasks:
+            return TaskArena(self._tasks, known, settings.max_steps, relaxed)
         return EpisodeArena(world, known, settings.max_steps, settings.discount, self._book.names, self._seed)
 
     def _attempt(self, start: Weights, with_pairs: bool) -> Iterator[None]:
@@ -91,12 +94,13 @@ class GradientLearner:
                 ascent.use(arena.pool())
             practices = self._practise(ascent, curriculum.cases(min(2 + 2 * number, arena.cases_per_round), rng))
             ascent.learn(practices)
+            self._admitted = curriculum.admitted
             curriculum.report(practices)
             if self._best is None:
                 self._book.weights = _rounded(ascent.weights)
             if number % ROUNDS_PER_EXAM == 0 or self.episodes >= self._end:
-                graded = self._grade(ascent.weights)
-                waited = 0 if best is None or graded.merit > best.merit + GAIN else waited + curriculum.complete
+                graded, is_complete = self._grade(ascent.weights), self._admitted == len(arena)
+                waited = 0 if best is None or graded.merit > best.merit + GAIN else waited + is_complete
                 best = graded if best is None or graded.merit >= best.merit else best
                 if waited == PATIENCE or self.episodes >= self._end:
                     self._prune(best)
@@ -107,7 +111,7 @@ class GradientLearner:
                     best, waited = self._grade(leapt.weights), 0
                 elif waited == STALLED:
                     ascent.restart_from({feature: weight / 2 for feature, weight in ascent.weights.items()})
-                if with_pairs and curriculum.complete:
+                if with_pairs and is_complete:
                     ascent.propose_pairs(rng)
             yield
 
@@ -128,9 +132,11 @@ class GradientLearner:
     def _grade(self, weights: Weights, for_keeps: bool = True) -> _Graded:
         weights = _rounded(weights)
         scorer = self._compile(weights)
-        marks = self._map(lambda case: self._arena.test(case, scorer), self._exam)
+        marks = self._map(
+            lambda case: self._arena.test(case, scorer if case.problem < self._admitted else None), self._exam
+        )
         solves_all = all(mark.solved or case.detour for case, mark in zip(self._exam, marks, strict=True))
-        price = PRICE_OF_A_RULE * len(weights) + PRICE_OF_RELAXING * any(map(is_relaxed, weights))
+        price = PRICE_OF_A_RULE / len(self._arena) * len(weights) + PRICE_OF_RELAXING * any(map(is_relaxed, weights))
         graded = _Graded(self._arena.merit(marks) - price, solves_all, weights)
         if not for_keeps:
             return graded

@@ -32,8 +32,8 @@ class RulePolicy:
         self._expected: State | None = None
         self._pending: deque[Atom] = deque()
 
-    def runner(self, task: Task) -> Runner:
-        """The rules on `task`, compiled."""
+    def take_runner(self, task: Task) -> Runner:
+        """The rules on `task`, compiled. The policy forgets the run that it was on."""
         if self._runner is None or self._runner.task is not task:
             lexicon = lexicon_for(task, conditions_in([*self.rules.weights, *self.rules.reserve]))
             runner = Runner(task, lexicon)
@@ -54,7 +54,7 @@ class RulePolicy:
             return situation.actions[greedy(self.values(situation).tolist(), rng)]
         task, runner = situation.task(), self._runner
         if runner is None or runner.task is not task or situation.state != self._expected:
-            runner = self.runner(task)
+            runner = self.take_runner(task)
             self._pending.clear()
             runner.start_from(situation.state, rng.getrandbits(60))
         if not self._pending:

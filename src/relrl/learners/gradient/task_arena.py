@@ -1,5 +1,6 @@
 """Practice on problems whose schemas can be read, with compiled episodes and options for travel."""
 
+import logging
 import math
 import os
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from relrl.base.clock import checkpoint
+from relrl.base.errors import counted
 from relrl.features.centred.conditions import Feature
 from relrl.features.centred.pool import Signature, conditions_for
 from relrl.learners.gradient.arenas import Case, Mark, Practice
@@ -21,8 +23,23 @@ CHEAPNESS = 0.1
 """What a plan can gain by being cheap, where success gains at least 0.9: no saving is worth a real risk."""
 FAILURE = 20.0
 LEAST_PROBLEMS = 8
+NEVER_TOO_LARGE, TOO_MUCH_LARGER = 2000, 20
 MOST_THREADS = 8
 MOST_RELAXED = 50_000  # Ground actions. A larger training problem goes without its relaxed plan.
+
+
+def _size(problem: HasTask) -> int:
+    return len(problem.task.init) + 3 * len(problem.task.goal)
+
+
+def training_order(problems: Sequence[HasTask]) -> list[HasTask]:
+    """From small to large, without those that would take all the time from the others."""
+    ordered = sorted(problems, key=_size)
+    most = max(NEVER_TOO_LARGE, TOO_MUCH_LARGER * _size(ordered[len(ordered) // 4]))
+    kept = [problem for problem in ordered if _size(problem) <= most]
+    if left_out := len(ordered) - len(kept):
+        logging.getLogger("relrl").warning(f"Leaving out {counted(left_out, 'problem')} far larger than the others.")
+    return kept
 
 
 class TaskArena:
@@ -30,7 +47,6 @@ class TaskArena:
     spread_memory = 0.0  # So each round without a failure is free to work on the cost.
 
     def __init__(self, problems: Sequence[HasTask], known: Iterable[Feature], max_steps: int, relaxed: bool) -> None:
-        problems = sorted(problems, key=lambda problem: len(problem.task.init) + 3 * len(problem.task.goal))
         signature = Signature(relaxed=relaxed)
         for problem in problems:
             checkpoint()
@@ -66,7 +82,9 @@ class TaskArena:
             returns[:] = 0
         return Practice(group.gradients, returns, solved, int(steps.sum()), int(solved.sum()))
 
-    def test(self, case: Case, scorer: Scorer) -> Mark:
+    def test(self, case: Case, scorer: Scorer | None) -> Mark:
+        if scorer is None:
+            return Mark(False, -2 * FAILURE, 1.0 + case.problem)
         result = self._play(case, scorer, self._pool.columns([])[0], 1, greedy=True).results[0]
         left = result[OPEN_GOALS] / max(len(self._problems[case.problem].task.goal), 1)
         return Mark(not left, -FAILURE * (1 + left) if left else -math.log1p(result[TOTAL_COST]), 1.0 + case.problem)

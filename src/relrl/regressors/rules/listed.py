@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
-from relrl.features.centred.conditions import Action, name_relation
+from relrl.features.centred.conditions import OTHER_GOALS, Action
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import change_rows, make_room, new_scene, set_goals
 from relrl.features.centred.values import new_candidate
@@ -50,7 +50,10 @@ class Stage:
         self._objects: dict[str, int] = {}
         self._known: dict[Atom, list[int] | None] = {}
         self._known_actions: dict[Atom, list[int]] = {}
-        named = [(each.name, each.name[3:]) for each in self._lexicon.relations if each == name_relation(each.name[3:])]
+        named = [(each.name, each.constant) for each in self._lexicon.relations if each.constant is not None]
+        if (other := self._lexicon.numbers.get(OTHER_GOALS)) is not None:
+            unnamed = (atom for atom in situation.goal if atom[1:] and (atom[0], len(atom) - 1) not in self._relations)
+            self._known |= {atom: self._row(other, ("", atom[1], repr(atom))) for atom in unnamed}
         goals, atoms = self._rows(situation.goal), self._rows(situation.state.union(situation.facts, named))
         self._action_rows(situation.actions)
         self.scene = new_scene(self._lexicon, 2 * len(self._objects))

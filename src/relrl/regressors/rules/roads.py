@@ -60,7 +60,7 @@ def possible_objects(store: Store, symbols: Symbols, literals: list[Literal], te
 
 
 def new_roads(task: Task, store: Store, symbols: Symbols) -> Roads:
-    moves, tracks, fluents, objects = moves_of(task), tracks_of(task), task.fluents, len(symbols.objects)
+    moves, tracks, fluents, objects = moves_of(task), tracks_of(task), task.fluents, max(len(symbols.objects), 1)
     width = max((len(operator.variables) for operator in task.operators), default=0)
     spans = np.zeros((len(moves), objects, 2), np.int64)
     is_target, movable = np.zeros((2, len(tracks), objects), np.bool_)
@@ -107,7 +107,7 @@ def new_roads(task: Task, store: Store, symbols: Symbols) -> Roads:
 
 def _edges(move: Shift, store: Store, symbols: Symbols, fluents: set[str], width: int) -> tuple[Ints, Ints]:
     """The move's edges, and each origin's range of them. Where it can go anywhere, all origins share one range."""
-    variables, places = move.operator.variables, np.arange(len(symbols.objects))
+    variables, places = move.operator.variables, np.arange(max(len(symbols.objects), 1))
     anywhere = is_anywhere(move, fluents)
     wanted = [move.origin] * (not anywhere) + [each for each in variables if each not in (move.origin, move.owner)]
     found = map_of(store, symbols, map_literals(move, fluents), wanted)
@@ -148,12 +148,16 @@ def _refresh(scene: Scene, roads: Roads, track: int, owner: int) -> None:
     search[CHECKED_AT], search[START_ATOM] = scene.clock, start
     if stale:
         search[FRONT], search[WAITING], search[MISSING], atom = 0, 0, about[TARGETS], starts[HEAD]
-        costs, queued = roads.costs[row], roads.queued[row]
+        costs, queued, first, last = roads.costs[row], roads.queued[row], store.objects, -1
         for place in range(len(costs)):
             costs[place], queued[place] = np.inf, False
         while atom:
-            _reach(roads, track, row, store.rows[atom, about[PLACE_COLUMN]], 0.0)
-            atom = store.links[atom, about[OWNER_COLUMN], NEXT]
+            place, atom = store.rows[atom, about[PLACE_COLUMN]], store.links[atom, about[OWNER_COLUMN], NEXT]
+            queued[place], first, last = True, min(first, place), max(last, place)
+        for place in range(first, last + 1):  # Not in the store's order: the state alone must decide the ways.
+            if queued[place]:
+                queued[place] = False
+                _reach(roads, track, row, place, 0.0)
 
 
 @kernel

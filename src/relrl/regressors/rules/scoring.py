@@ -9,10 +9,11 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
-from relrl.features.centred.conditions import Action, Cost, Feature, Travels
+from relrl.features.centred.conditions import Action, Cost, Feature, Link, Travels
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import Scene
 from relrl.features.centred.values import Candidate, evaluate
+from relrl.logic.queries import ARITY, PREDICATE, TERMS
 
 FIRST, LAST, MASK, VARIABLE = range(4)
 FOR_TRAVEL, FOR_COST = 0, 1
@@ -26,6 +27,7 @@ class Scorer(Bundle):
     conditions: Ints
     rules: Ints  # [rule, FIRST or LAST condition, the MASK of what it needs bound, or its one VARIABLE]
     weights: Floats  # [rule]
+    links: Ints  # [rule, column of a literal]: if the rule is one link, that; otherwise one without terms
     starts: Ints  # [2 * action] starts its joint rules, and [2 * action + 1] the others. One more entry closes.
     penalties: Floats  # [action, FOR_TRAVEL or FOR_COST]: the weight of that condition alone, if it is negative.
 
@@ -50,9 +52,19 @@ def compile_rules(weights: Mapping[Feature, float], actions: Sequence[Action], l
         conditions=lexicon.compile([condition for feature in features for condition in feature.conditions]),
         rules=np.array(rules, np.int64).reshape(-1, VARIABLE + 1),
         weights=np.array([weights[feature] for feature in features], np.float64),
+        links=_links(features, lexicon),
         starts=np.array([0, *accumulate(map(len, groups.values()))], np.int64),
         penalties=np.array(penalties, np.float64).reshape(-1, 2),
     )
+
+
+def _links(features: Sequence[Feature], lexicon: Lexicon) -> Ints:
+    links = np.zeros((len(features), TERMS + max((each.arity for each in lexicon.relations), default=0)), np.int32)
+    for row, feature in zip(links, features, strict=True):
+        if len(feature.conditions) == 1 and isinstance(link := feature.conditions[0], Link):
+            row[PREDICATE], row[ARITY] = lexicon.numbers[link.relation], len(link.variables)
+            row[TERMS : TERMS + len(link.variables)] = [-1 - variable for variable in link.variables]
+    return links
 
 
 def _only_variable(feature: Feature) -> int:
