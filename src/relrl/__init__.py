@@ -23,10 +23,11 @@ if TYPE_CHECKING:
         WorldError,
     )
     from relrl.experiments.catalog import reproduce
+    from relrl.experiments.comparison import compare
     from relrl.experiments.problem_sets import Attempt, solve_all
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
-    from relrl.logic.atoms import Atom, Situation, State
+    from relrl.logic.atoms import Atom, Sequel, Situation, State
     from relrl.models.model import Model, load
     from relrl.training import Interrupted, train
     from relrl.worlds.catalog import make
@@ -57,6 +58,7 @@ __all__ = [
     "Outcome",
     "PddlError",
     "RelrlError",
+    "Sequel",
     "SimpleWorld",
     "Situation",
     "Solution",
@@ -68,6 +70,7 @@ __all__ = [
     "World",
     "WorldError",
     "check_world",
+    "compare",
     "evaluate",
     "explain_choice",
     "load",
@@ -95,10 +98,11 @@ _HOMES = {
         "WorldError",
     ),
     "experiments.catalog": ("reproduce",),
+    "experiments.comparison": ("compare",),
     "experiments.problem_sets": ("Attempt", "solve_all"),
     "learners.policy": ("GreedyPolicy",),
     "learners.td": ("TdLearner", "TdSettings"),
-    "logic.atoms": ("Atom", "Situation", "State"),
+    "logic.atoms": ("Atom", "Sequel", "Situation", "State"),
     "models.model": ("Model", "load"),
     "training": ("Interrupted", "train"),
     "worlds.catalog": ("make",),

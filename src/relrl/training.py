@@ -61,7 +61,7 @@ def train(
     if output is not None:
         check_output(output)
     started = now()
-    start = _starting_model(world, recipe, seed, start_from)
+    start = starting_model(world, recipe, seed, start_from)
     opponent = None if against is None else player_for(require_game(world), against)
     live = start.learned.regressor(world)
     agent = start.recipe.build(world, live, start.learning, start.seed, start.episodes, opponent)
@@ -129,7 +129,7 @@ def budget(recipe: Recipe, episodes: int | None, seconds: float | None) -> tuple
     return math.inf if episodes is None else episodes, math.inf if seconds is None else seconds
 
 
-def _starting_model(world: World, recipe: Recipe, seed: int | None, earlier: Model | None) -> Model:
+def starting_model(world: World, recipe: Recipe, seed: int | None, earlier: Model | None) -> Model:
     """The model before this run's first episode."""
     check_users_world(world)
     vocabulary = vocabulary_of(world)

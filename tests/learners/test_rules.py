@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from functools import partial
 from math import exp
 from random import Random
 
@@ -7,7 +8,8 @@ import pytest
 
 import relrl
 from relrl.learners.exploration import boltzmann, epsilon_greedy, greedy
-from tests.worlds_for_tests import Corridor
+from relrl.learners.rules import lambda_returns
+from tests.worlds_for_tests import Corridor, Gamble, Shortcut
 
 
 class Table:
@@ -78,3 +80,65 @@ def test_exploration_draws_from_the_stated_distributions():
     assert shares(lambda rng: epsilon_greedy([0.0, 1.0, 0.5], rng, 0.3)) == [0.1, 0.8, 0.1]
     weights = np.array([1, exp(0.5), exp(1)])
     assert shares(lambda rng: boltzmann([5000.0, 5001.0, 5002.0], rng, 2)) == list(weights / weights.sum())
+
+
+def lambda_learner(lam, on_policy, table, **settings):
+    rule = partial(lambda_returns, lam=lam, on_policy=on_policy)
+    return relrl.TdLearner(rule, table, relrl.TdSettings(discount=0.5, **settings))
+
+
+class Deaf(Table):
+    def learn(self, situation, action, target):
+        self.lessons.append(target)
+
+
+@pytest.mark.parametrize(("lam", "targets"), [(0, [1, 4, 4]), (0.5, [1, 2.25, 2.5625]), (1, [1, 0.5, 0.25])])
+def test_lambda_returns_run_from_one_step_targets_to_monte_carlo(lam, targets):
+    lambda_learner(lam, True, table := Deaf(initial=8.0)).run_episode(Chain())
+    assert table.lessons == targets
+
+
+def test_lambda_returns_bootstrap_where_the_steps_run_out():
+    lambda_learner(1, True, table := Deaf(initial=8.0), max_steps=2).run_episode(Chain())
+    assert table.lessons == [4, 2]
+
+
+@pytest.mark.parametrize(("on_policy", "firsts"), [(False, {0.25, 4, 2}), (True, {0.25})])
+def test_q_lambda_cuts_a_return_where_exploration_strays(on_policy, firsts):
+    class Fork(Chain):
+        def actions(self, state):
+            return [("on",), ("stray",)]
+
+    class Prefers(Deaf):
+        def predict(self, situation):
+            return np.array([8.0, 0.0])
+
+    learner = lambda_learner(1, on_policy, table := Prefers(), min_epsilon=1)
+    for _ in range(40):
+        learner.run_episode(Fork())
+    assert set(table.lessons[2::3]) == firsts
+
+
+@pytest.mark.parametrize("learner", ["td-lambda", "td-lambda:lambda=1,target=sarsa,min_epsilon=0.1", "state-td"])
+def test_the_other_rules_find_the_best_policy_and_survive_saving(learner, tmp_path):
+    relrl.train(world := relrl.make("blocks", size=3, goal="on"), learner, episodes=600, output=tmp_path / "model")
+    assert relrl.evaluate(tmp_path / "model", world).optimal == 1
+    risky = Shortcut(risk=0.4)
+    assert relrl.evaluate(relrl.train(risky, learner, episodes=600), risky).solved == 1
+
+
+def test_state_values_weigh_rewards_and_costs(examples):
+    assert relrl.evaluate(relrl.train(Gamble(), "state-td", episodes=5), Gamble()).mean_reward == pytest.approx(
+        0.5, abs=0.02
+    )
+    world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small/p3.pddl")
+    assert relrl.solve(relrl.train(world, "state-td", episodes=400), world, search=False).cost == 6 + 3 * 3
+
+
+def test_an_unfit_pair_is_told_what_would_work():
+    with pytest.raises(relrl.OptionError, match=r"look ahead.*q, sarsa"):
+        relrl.train(relrl.make("backgammon"), "state-td:names=false", episodes=1)
+    with pytest.raises(relrl.OptionError, match="values actions, and state-td states"):
+        relrl.train(Gamble(), "state-td", start_from=relrl.train(Gamble(), episodes=3))
+    traced = relrl.train(Gamble(), "td-lambda:lambda=0.5,decay=0.9", episodes=3)
+    assert relrl.train(Gamble(), "q", episodes=1, start_from=traced).recipe.options == {"decay": 0.9}

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from relrl.cli import check, evaluate, examples, explain, play, reproduce, solve, train
+from relrl.cli import check, compare, evaluate, examples, explain, play, reproduce, solve, train
 from relrl.cli.console import BAD_INPUT, Notes, note
 from relrl.cli.failures import describe_failure
 
@@ -26,6 +26,7 @@ app.command()(solve.solve)
 app.command()(check.check)
 app.command()(explain.explain)
 app.command()(play.play)
+app.command()(compare.compare)
 app.command()(reproduce.reproduce)
 app.command()(examples.examples)
 

@@ -1,6 +1,5 @@
 """Arguments that several commands share."""
 
-import re
 from typing import Annotated
 
 import typer
@@ -25,8 +24,3 @@ Against = Annotated[
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")]
 Gigabytes = Annotated[float, typer.Option(metavar="GB", help="The memory that a search may fill, for each problem.")]
 MaxSteps = Annotated[int | None, typer.Option(metavar="N", help="An episode's step limit, in place of the world's.")]
-
-
-def input_files(world: str, problems: list[str]) -> list[str]:
-    """The files that a world is made from, which an output must not replace."""
-    return [re.sub(r"\.py:.*", ".py", world), *problems]

@@ -7,7 +7,7 @@ import relrl
 from relrl.base.clock import now
 from relrl.base.errors import counted
 from relrl.base.files import check_output
-from relrl.cli.arguments import Against, Json, Problems, WorldSpec, input_files
+from relrl.cli.arguments import Against, Json, Problems, WorldSpec
 from relrl.cli.console import NO_RESULT, note, progress_bar, say
 
 
@@ -19,8 +19,8 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="policy-gradient, backward, q, sarsa, rib-rl, rib-q, rib-s, svrrl or svrrl-td; "
-            "with options, q:decay=0.9.",
+            help="policy-gradient, backward, q, sarsa, td-lambda, state-td, rib-rl, rib-q, rib-s, svrrl or "
+            "svrrl-td; with options, q:decay=0.9.",
         ),
     ] = None,
     regressor: Annotated[
@@ -43,7 +43,7 @@ def train(
     from relrl.learners.catalog import choose_recipe
     from relrl.models.model import Run
     from relrl.training import budget
-    from relrl.worlds.protocol import HasProblems
+    from relrl.worlds.catalog import files_of
 
     started, status = now(), 0
     with progress_bar("Training") as show:
@@ -51,7 +51,7 @@ def train(
         made = relrl.make(world, *problems or ())
         recipe = choose_recipe(made, learner, regressor, earlier.recipe if earlier else None)
         most_episodes, most_seconds = budget(recipe, episodes, seconds)
-        check_output(output, input_files(world, list(made.problems) if isinstance(made, HasProblems) else []))
+        check_output(output, files_of(world, made))
         if learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 

@@ -14,7 +14,16 @@ from relrl.base.arrays import Floats
 from relrl.base.intervals import mean_interval
 
 # Okabe and Ito's colours, each with its own dashes so that curves which coincide all stay visible.
-STYLES = (("#0072B2", "-"), ("#D55E00", "--"), ("#009E73", "-."), ("#CC79A7", ":"))
+STYLES = (
+    ("#0072B2", "-"),
+    ("#D55E00", "--"),
+    ("#009E73", "-."),
+    ("#CC79A7", ":"),
+    ("#E69F00", "-"),
+    ("#56B4E9", "--"),
+    ("#000000", "-."),
+    ("#777777", ":"),
+)
 
 
 class Panel(NamedTuple):
@@ -33,7 +42,7 @@ def curves_svg(panels: Sequence[Panel], measure: str) -> bytes:
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(rows, columns, index + 1, xlabel="training episodes", ylabel=measure)
         _draw(axes, panel)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     with mpl.rc_context({"svg.hashsalt": "relrl"}):
         figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
@@ -53,10 +62,12 @@ def _draw(axes: Axes, panel: Panel) -> None:
         )  # fmt: skip
     linear = 2 * min(episode for episode in panel.episodes if episode)
     axes.set_xscale("symlog", linthresh=linear, linscale=0.6)
-    ticks = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
-    axes.set_xticks([0, *(tick for tick in ticks if linear <= tick <= panel.episodes[-1])])
+    ticks = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+    shown = [tick for tick in ticks if linear <= tick <= panel.episodes[-1]]
+    axes.set_xticks([0, *(shown if len(shown) <= 9 else (tick for tick in shown if str(tick)[0] == "1"))])
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.set_xlim(0, panel.episodes[-1])
-    axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+    lowest = min(trials.min() for trials in panel.curves.values())
+    axes.set_ylim(*((0, 1.1 * axes.get_ylim()[1]) if lowest >= 0 else ()))
     axes.set_title(panel.title, fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.options import Options, configure, parse_spec
-from relrl.learners.families import AfterStates, Family, Gradient
+from relrl.learners.families import AfterStates, Family, Gradient, Lambda, StateValues
 from relrl.learners.protocol import Learner
 from relrl.learners.rules import RULES
 from relrl.regressors.catalog import REGRESSORS
@@ -23,6 +23,8 @@ class System(NamedTuple):
 
 
 LEARNERS = {rule: System(Family(rule), "rib") for rule in RULES} | {
+    "td-lambda": System(Lambda(), "rib"),
+    "state-td": System(StateValues(), "rib", {"distance": "colours"}),
     "policy-gradient": System(Gradient(), "rules"),
     "rib-s": System(Family("sarsa"), "rib"),
     "rib-q": System(Family("q"), "rib"),
@@ -71,6 +73,10 @@ class Recipe:
         published = world.published_settings(self.learner, earlier) if isinstance(world, HasPublishedSettings) else {}
         own, regressor = self._split({**LEARNERS[self.learner].options, **self.options})
         published_own, published_regressor = self._split(published)
+        if self.family.values == "states" and regressor.get("distance") == "world":
+            raise OptionError(
+                f"a world's own distance is between actions, and {self.learner} values states. Use colours."
+            )
         start = REGRESSORS[self.regressor]() if learned is None else learned
         settings = {**self.family.defaults(world, own), **published_own, **own}
         return configure(self.family.settings, settings, self.learner), start.adapted(
@@ -95,13 +101,18 @@ def choose_recipe(world: World, learner: str | None, regressor: str | None, earl
     regressor_name, regressor_options = parse_spec(regressor or "")
     suited = regressor_name or ("tables" if isinstance(world, Game) else "rules" if tasks_of(world) else "rib")
     name, options = parse_spec(learner or (earlier.learner if earlier else _LEARNER_FOR.get(suited, "backward")))
-    options |= regressor_options
+    options = {"lam" if key == "lambda" else key: value for key, value in (options | regressor_options).items()}
     for key in sorted(options.keys() & _EXPLORATION_OF.keys() & _options_of(_system(name).family)):
         options.setdefault("exploration", _EXPLORATION_OF[key])
     regressor_name = regressor_name or _system(name).regressor
     if earlier and earlier.regressor != regressor_name:
         raise OptionError(f"a model with the regressor {earlier.regressor} cannot carry on with {regressor_name}.")
-    return Recipe(name, regressor_name, dict(earlier.options if earlier else {}) | options)
+    family = _system(name).family
+    if earlier and earlier.family.values != family.values:
+        raise OptionError(f"this model values {earlier.family.values}, and {name} {family.values}: it cannot carry on.")
+    unusable = _options_of(earlier.family) - _options_of(family) if earlier else set()
+    kept = {key: value for key, value in earlier.options.items() if key not in unusable} if earlier else {}
+    return Recipe(name, regressor_name, kept | options)
 
 
 def _system(learner: str) -> System:

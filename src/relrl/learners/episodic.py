@@ -1,7 +1,6 @@
 """After-state learning for one player, in any world whose episodes end in success or failure."""
 
 from collections import Counter
-from random import Random
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from relrl.base.clock import checkpoint
 from relrl.base.logistic import probability
 from relrl.base.seeds import stream
 from relrl.learners.after_states import Record, passed_over
+from relrl.learners.look_ahead import WatchedRandom, sample_sequels
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.td import TdSettings
 from relrl.logic.atoms import Atom, Situation, State
@@ -18,22 +18,7 @@ from relrl.regressors.tables.value import RelationalValue
 from relrl.worlds.protocol import Status, World
 from relrl.worlds.views import GOES_ON, AtomCoder
 
-SAMPLES = 64
 MAX_LOG_ODDS = 30.0
-
-
-class _WatchedRandom(Random):
-    """Notices whether a step drew anything: all of `Random`'s other methods go through these two."""
-
-    used = False
-
-    def random(self) -> float:
-        self.used = True
-        return super().random()
-
-    def getrandbits(self, k: int, /) -> int:
-        self.used = True
-        return super().getrandbits(k)
 
 
 class ActionValues:
@@ -48,7 +33,7 @@ class ActionValues:
 
     def predict(self, situation: Situation, seed: int = 0) -> Floats:
         """The log-odds of success for each action."""
-        rng = _WatchedRandom(seed)
+        rng = WatchedRandom(seed)
         return np.array([self._log_odds(situation, action, rng) for action in situation.actions])
 
     def atoms(self, state: State, goal: State) -> Ints:
@@ -57,14 +42,14 @@ class ActionValues:
         self._value.log_odds(states)
         return self._value.atoms_of(states, 0)
 
-    def _log_odds(self, situation: Situation, action: Atom, rng: _WatchedRandom) -> float:
+    def _log_odds(self, situation: Situation, action: Atom, rng: WatchedRandom) -> float:
         checkpoint()
+        outcomes: Counter[tuple[State, bool | None]] = Counter()
         if situation.look_ahead is None:
-            outcomes: Counter[tuple[State, bool | None]] = Counter([(_with_action(situation.state, action), None)])
+            outcomes[_with_action(situation.state, action), None] = 1
         else:
-            rng.used = False
-            outcomes = Counter([situation.look_ahead(action, rng)])
-            outcomes.update(situation.look_ahead(action, rng) for _ in range(SAMPLES - 1 if rng.used else 0))
+            for sequel, count in sample_sequels(situation, action, rng).items():
+                outcomes[sequel.state, sequel.ending] += count
         states = self._coder.encode(
             [_tagged(state, situation.goal) if ending is None else () for state, ending in outcomes],
             [GOES_ON if ending is None else float(ending) for _, ending in outcomes],

@@ -1,6 +1,7 @@
 """The families of learners. Each knows its settings, its learner, and how what it learns is put to use."""
 
 import math
+from functools import partial
 from typing import Any
 
 from relrl.base.errors import OptionError
@@ -10,8 +11,10 @@ from relrl.learners.episodic import ActionValues, EpisodeLearner
 from relrl.learners.gradient import GradientLearner, GradientSettings, RulePolicy
 from relrl.learners.policy import GreedyPolicy, PolicyPlayer, ValuedPolicy
 from relrl.learners.protocol import Learner
+from relrl.learners.rules import lambda_returns
 from relrl.learners.self_play import GameLearner
-from relrl.learners.td import TdLearner, TdSettings
+from relrl.learners.state_values import LookAheadValues, StateLearner
+from relrl.learners.td import LambdaSettings, TdLearner, TdSettings
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World
 
@@ -23,6 +26,8 @@ class Family:
     default_episodes: float = 1000
     learns_from = "reward"
     plays_itself = False
+    values = "actions"
+    """What its regressor's values are of. A model can carry on only with a learner that agrees."""
 
     def __init__(self, rule: str = "") -> None:
         self._rule = rule
@@ -37,13 +42,31 @@ class Family:
     def learner_against(self, opponent: Player, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         raise OptionError("training against an opponent needs a game, and the learner svrrl or svrrl-td.")
 
-    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+    def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
         return GreedyPolicy(learned.regressor(world))
 
-    def player(self, learned: Any, game: Game, plies: int) -> Player:
+    def player(self, learned: Any, settings: Any, game: Game, plies: int) -> Player:
         if plies > 1:
             raise OptionError("two plies need a model of svrrl or svrrl-td.")
-        return PolicyPlayer(self.policy(learned, game))
+        return PolicyPlayer(self.policy(learned, settings, game))
+
+
+class Lambda(Family):
+    settings = LambdaSettings
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        rule = partial(lambda_returns, lam=settings.lam, on_policy=settings.target == "sarsa")
+        return TdLearner(rule, live, settings, seed, episodes)
+
+
+class StateValues(Family):
+    values = "states"
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        return StateLearner(live, settings, seed, episodes)
+
+    def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
+        return GreedyPolicy(LookAheadValues(learned.regressor(world), settings.discount))
 
 
 class AfterStates(Family):
@@ -68,12 +91,12 @@ class AfterStates(Family):
     def learner_against(self, opponent: Player, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         return GameLearner(live, settings, opponent, seed, episodes)
 
-    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+    def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
         if isinstance(world, Game):
             raise OptionError("this model plays matches, not episodes: use model.player(game).")
         return GreedyPolicy(ActionValues(learned.regressor(world, learning=False)))
 
-    def player(self, learned: Any, game: Game, plies: int) -> Player:
+    def player(self, learned: Any, settings: Any, game: Game, plies: int) -> Player:
         return ValuePlayer(learned.regressor(game, learning=False), plies)
 
 
@@ -84,5 +107,5 @@ class Gradient(Family):
     def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         return GradientLearner(live, settings, seed, episodes)
 
-    def policy(self, learned: Any, world: World) -> ValuedPolicy:
+    def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
         return RulePolicy(learned)

@@ -34,6 +34,11 @@ class Play(Protocol):
 Rule: TypeAlias = Callable[[Play, Regressor], None]
 
 
+def discounted(reward: float, duration: float, rate: float) -> tuple[float, float]:
+    """A step's reward and the discount on what follows. A step of ordinary length gets its reward undiscounted."""
+    return reward * (rate ** (duration - 1) if rate else 1), rate**duration
+
+
 def q_target(step: Transition, q: Regressor) -> float:
     """Off-policy target."""
     if step.terminal:
@@ -73,6 +78,31 @@ def backward_sweep(play: Play, q: Regressor) -> None:
             steps.append(play.take(play.choose()))
         for step in reversed(steps):
             q.learn(step.situation, step.action, q_target(step, q))
+
+
+def lambda_returns(play: Play, q: Regressor, lam: float, on_policy: bool) -> None:
+    """TD(λ) in its forward view, learned when the episode is over, from its last step to its first.
+
+    Off-policy, a return is cut where the next action was not a greedy one, as in Watkins's Q(λ).
+    """
+    action = play.choose()
+    while play.going:
+        steps: list[tuple[Transition, int, bool]] = []
+        while play.going and len(steps) < LONGEST_SWEEP:
+            step = play.take(action)
+            action = action if step.terminal else play.choose()
+            steps.append((step, action, on_policy or step.terminal or _is_greedy(q, step.following, action)))
+        later = None
+        for step, next_action, follows in reversed(steps):
+            target = sarsa_target(step, q, next_action) if on_policy else q_target(step, q)
+            if later is not None and follows:
+                target = (1 - lam) * target + lam * (step.reward + step.discount * later)
+            q.learn(step.situation, step.action, later := target)
+
+
+def _is_greedy(q: Regressor, situation: Situation, action: int) -> bool:
+    values = q.predict(situation)
+    return bool(values[action] == values.max())
 
 
 RULES: dict[str, Rule] = {"sarsa": sarsa, "q": q_learning, "backward": backward_sweep}

@@ -12,7 +12,7 @@ from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.learners.exploration import boltzmann, epsilon_greedy
 from relrl.learners.protocol import ByEpisode
-from relrl.learners.rules import RULES, Transition
+from relrl.learners.rules import RULES, Rule, Transition, discounted
 from relrl.regressors.protocol import Regressor
 from relrl.worlds.protocol import Episode, Status, World, require_reward
 
@@ -46,20 +46,31 @@ class TdSettings:
         return partial(epsilon_greedy, epsilon=decayed(self.epsilon, self.min_epsilon))
 
 
+@dataclass(frozen=True)
+class LambdaSettings(TdSettings):
+    lam: float = 0.8
+    """λ: 0 is one-step TD, and 1 with Sarsa's target is Monte Carlo."""
+    target: Literal["q", "sarsa"] = "q"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("lambda", self.lam, 0, 1)
+
+
 class TdLearner(ByEpisode):
     """Teaches `regressor` by the rule `sarsa`, `q` or `backward`. `episodes` says where the schedule stands."""
 
     def __init__(
         self,
-        rule: str,
+        rule: str | Rule,
         regressor: Regressor,
         settings: TdSettings | None = None,
         seed: int = 0,
         episodes: int = 0,
     ) -> None:
-        if rule not in RULES:
+        if isinstance(rule, str) and rule not in RULES:
             raise OptionError(f"unknown rule {quote(rule)}.{suggest(rule, RULES)}")
-        self._rule = RULES[rule]
+        self._rule = RULES[rule] if isinstance(rule, str) else rule
         self.regressor = regressor
         self.settings = settings or TdSettings()
         self.seed = seed
@@ -100,8 +111,6 @@ class _Play:
         self._steps_left -= 1
         learner.steps += 1
         learner.rewards += bool(reward)
-        # The reward comes at the end of the step, and one of ordinary length gets it undiscounted.
-        rate = learner.settings.discount
-        reward, discount = reward * (rate ** (duration - 1) if rate else 1), rate**duration
+        reward, discount = discounted(reward, duration, learner.settings.discount)
         terminal = status is not Status.RUNNING
         return Transition(situation, action, reward, discount, terminal, self.episode.situation)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from relrl.logic.operators import Task
@@ -15,6 +15,17 @@ State: TypeAlias = frozenset[Atom]
 """The atoms that are true."""
 
 
+class Sequel(NamedTuple):
+    """What an action may lead to."""
+
+    state: State
+    ending: bool | None = None
+    """True or False if the episode ends there, in success or failure."""
+    reward: float | None = None
+    """None if the world cannot tell."""
+    duration: float = 1.0
+
+
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class Situation:
     """All that a policy sees when it must act. A situation is never changed: each step makes a new one."""
@@ -24,8 +35,8 @@ class Situation:
     goal: State = frozenset()
     facts: State = frozenset()
     """Atoms that hold throughout the episode, kept apart so that they are stored once."""
-    look_ahead: "Callable[[Atom, Random], tuple[State, bool | None]] | None" = None
-    """Where the world can: a state that an action may lead to, and True or False if it ends in success or failure."""
+    look_ahead: Callable[[Atom, Random], Sequel] | None = None
+    """Where the world can: a sample of what an action leads to, without taking it."""
     task: "Callable[[], Task] | None" = None
     """Where the world has them: the schemas and the problem that this situation belongs to."""
 

@@ -61,13 +61,13 @@ class Model:
     def policy(self, world: World) -> ValuedPolicy:
         """The policy for `world`, which may have any size."""
         self.require_fit(world)
-        return self.recipe.family.policy(self.learned, world)
+        return self.recipe.family.policy(self.learned, self.learning, world)
 
     def player(self, game: Game, plies: int = 1) -> Player:
         """The model as a player of `game`, who looks ahead one ply or two."""
         require_range("plies", plies, 1, 2)
         self.require_fit(game)
-        return self.recipe.family.player(self.learned, game, plies)
+        return self.recipe.family.player(self.learned, self.learning, game, plies)
 
     def require_fit(self, world: World) -> None:
         if mismatch := self.vocabulary.mismatch(vocabulary_of(world)):

@@ -42,6 +42,13 @@ def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
     return _build(factory, name, written | options)
 
 
+def files_of(spec: str, world: World) -> list[str]:
+    """The files that `world` was made from by `make(spec, ...)`."""
+    if isinstance(world, PddlWorld):
+        return [spec, *world.problems]
+    return [match["file"]] if (match := _PYTHON_CLASS.fullmatch(spec)) else []
+
+
 def is_pddl(spec: str, problems: Sequence[PathLike]) -> bool:
     """Whether `spec` is meant as a PDDL domain file. A built-in name alone wins over a file of that name."""
     if _PYTHON_CLASS.fullmatch(spec):

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from relrl.base.errors import IllegalActionError, WorldError, quote
-from relrl.logic.atoms import Atom, Situation, State
+from relrl.logic.atoms import Atom, Sequel, Situation, State
 from relrl.worlds.protocol import Episode, Outcome, Status, is_reward
 
 
@@ -92,11 +92,11 @@ def _step(world: SimpleWorld, state: State, action: Atom, rng: Random) -> tuple[
     return step, _as_set(world, step.state, "step")
 
 
-def _look_ahead(world: SimpleWorld, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
+def _look_ahead(world: SimpleWorld, state: State, action: Atom, rng: Random) -> Sequel:
     step, after = _step(world, state, action, rng)
     if step.success or step.failure:
-        return after, bool(step.success)
-    return after, None if _as_set(world, world.actions(after), "actions") else False
+        return Sequel(after, bool(step.success), float(step.reward))
+    return Sequel(after, None if _as_set(world, world.actions(after), "actions") else False, float(step.reward))
 
 
 def _sorted_actions(world: SimpleWorld, state: State) -> Sequence[Atom]:

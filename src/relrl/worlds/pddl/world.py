@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from relrl.base.errors import IllegalActionError, PddlError
 from relrl.base.files import PathLike
-from relrl.logic.atoms import Atom, Situation, State
+from relrl.logic.atoms import Atom, Sequel, Situation, State
 from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
@@ -98,6 +98,14 @@ class ProblemWorld:
     def begin(self, rng: Random) -> Episode:
         return PddlEpisode(self)
 
+    def duration(self, action: Atom) -> float:
+        return (self.simulator.cost(action) or self.scale.free) / self.scale.unit
+
+    def look_ahead(self, state: State, action: Atom, rng: Random) -> Sequel:
+        after = self.simulator.apply(state, action)
+        ending = True if self.simulator.is_goal(after) else None if self.simulator.actions(after) else False
+        return Sequel(after, ending, float(ending is True), self.duration(action))
+
 
 class PddlEpisode:
     def __init__(self, world: ProblemWorld) -> None:
@@ -110,8 +118,7 @@ class PddlEpisode:
         if self.status is not Status.RUNNING:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
         self.status = self._enter(world.simulator.apply(self.situation.state, action))
-        duration = (world.simulator.cost(action) or world.scale.free) / world.scale.unit
-        return Outcome(float(self.status is Status.SUCCESS), self.status, duration)
+        return Outcome(float(self.status is Status.SUCCESS), self.status, world.duration(action))
 
     def fork(self) -> Episode:
         return copy.copy(self)
@@ -121,14 +128,9 @@ class PddlEpisode:
         solved = world.simulator.is_goal(state)
         actions = [] if solved else world.simulator.actions(state)
         self.situation = Situation(
-            state, actions, world.goal, world.facts, partial(_look_ahead, world.simulator, state), lambda: world.task
+            state, actions, world.goal, world.facts, partial(world.look_ahead, state), lambda: world.task
         )
         return Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
-
-
-def _look_ahead(simulator: Simulator, state: State, action: Atom, rng: Random) -> tuple[State, bool | None]:
-    after = simulator.apply(state, action)
-    return after, True if simulator.is_goal(after) else None if simulator.actions(after) else False
 
 
 def _vocabulary(domain: Domain) -> Vocabulary:

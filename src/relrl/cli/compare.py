@@ -1,0 +1,37 @@
+from typing import Annotated
+
+import typer
+
+import relrl
+from relrl.cli.arguments import Jobs, Problems, Seed, WorldSpec
+from relrl.cli.console import progress_bar, say
+
+
+def compare(
+    world: WorldSpec,
+    learners: Annotated[
+        list[str], typer.Option("--learner", metavar="NAME", help="As for train, with options. Give it once for each.")
+    ],
+    problems: Problems = None,
+    output: Annotated[str, typer.Option("--output", "-o", metavar="DIR", help="Where the report goes.")] = "comparison",
+    trials: Annotated[int, typer.Option(metavar="N", help="Seeds for each learner.")] = 10,
+    episodes: Annotated[int, typer.Option(metavar="N", help="A trial's most episodes.")] = 1000,
+    seconds: Annotated[float, typer.Option(metavar="S", help="A trial's most time for training.")] = 60,
+    tests: Annotated[int, typer.Option(metavar="N", help="Greedy episodes at each test time.")] = 20,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+) -> None:
+    """Train several learners on one world over many seeds, and write a report.
+
+    If it is stopped, run the same command again: finished trials are kept.
+    """
+    with progress_bar("Comparing") as show:
+        report = relrl.compare(
+            world, learners, problems or (), output, trials=trials, episodes=episodes, seconds=seconds, tests=tests,
+            jobs=jobs, seed=seed, progress=lambda done, total: show(done / total, f"{done:,} of {total:,} trials"),
+        )  # fmt: skip
+    rows = [report.tables[0].header, *report.tables[0].rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    say(f"The report is {report.page}")

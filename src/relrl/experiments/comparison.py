@@ -1,0 +1,119 @@
+"""Any learners on any world, over many seeds: learning curves, sizes and times."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from relrl.acting.duels import Duel
+from relrl.acting.evaluation import evaluate
+from relrl.base.clock import TimeLimit, now
+from relrl.base.errors import OptionError
+from relrl.base.files import PathLike, read_bytes
+from relrl.base.options import require_range
+from relrl.base.seeds import stream
+from relrl.experiments.comparison_page import Checkpoint, build_report
+from relrl.experiments.plots import STYLES
+from relrl.experiments.report import PAGE, Report, write_csv
+from relrl.experiments.trials import TrialRunner
+from relrl.learners.catalog import choose_recipe
+from relrl.models.model import Model
+from relrl.training import starting_model
+from relrl.worlds.catalog import files_of, make
+from relrl.worlds.pddl.source import MAX_BYTES
+from relrl.worlds.protocol import World, name_of
+
+
+class Trial(NamedTuple):
+    world: tuple[str, ...]
+    digest: str
+    """Of the world's files, so that a kept result is not used after they have changed."""
+    learner: str
+    number: int
+    episodes: int
+    seconds: float
+    tests: int
+    seed: int
+
+
+def compare(
+    world: PathLike,
+    learners: Sequence[str],
+    problems: Iterable[PathLike] = (),
+    output: PathLike = "comparison",
+    *,
+    trials: int = 10,
+    episodes: int = 1000,
+    seconds: float = 60,
+    tests: int = 20,
+    jobs: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Train each learner `trials` times, test it as it goes, and write `report.html` and `curves.csv` to `output`.
+
+    `world` and `problems` are as for `make`. A trial ends after `episodes`, or `seconds` of training.
+    """
+    require_range("trials", trials, 1, 10_000)
+    require_range("episodes", episodes, 1, 100_000_000)
+    require_range("seconds", seconds, 0)
+    require_range("tests", tests, 1, 1_000_000)
+    require_range("jobs", jobs, 1, 1024)
+    names = list(dict.fromkeys(learner.strip() for learner in learners))
+    if isinstance(learners, str) or not 1 <= len(names) <= len(STYLES):
+        raise OptionError(f"compare takes a list of 1 to {len(STYLES)} learners, such as q and sarsa:decay=0.9.")
+    spec = tuple(os.fspath(part) for part in (world, *problems))
+    made = make(*spec)
+    for name in names:  # A bad one is refused before any trial has run.
+        choose_recipe(made, name, None).settle(made)
+    digest = hashlib.sha256(b"".join(read_bytes(file, MAX_BYTES) for file in files_of(spec[0], made))).hexdigest()
+    planned = [
+        Trial(spec, digest, name, number, episodes, seconds, tests, seed) for number in range(trials) for name in names
+    ]
+    measured = TrialRunner(Path(output), jobs, progress).run(run_trial, planned)
+    write_csv(
+        Path(output, "curves.csv"),
+        ("learner", "trial", *Checkpoint._fields),
+        ((trial.learner, trial.number, *row) for trial, rows in measured.items() for row in rows),
+    )
+    curves = {
+        name: [[Checkpoint(*row) for row in measured[each]] for each in planned if each.learner == name]
+        for name in names
+    }
+    report = build_report(name_of(made), curves, seconds, tests, seed, Path(output, PAGE))
+    report.write()
+    return report
+
+
+def test_times(episodes: int) -> list[int]:
+    """0, then the last twelve or fewer of 5, 10, 20, 50, ... that come before the end, then the end."""
+    times = [digit * 10**power for power in range(9) for digit in (1, 2, 5) if 5 <= digit * 10**power < episodes]
+    return [0, *times[-12:], episodes]
+
+
+def run_trial(trial: Trial) -> list[Checkpoint]:
+    """Trials with the same number have the same seeds, in training and in tests, whichever the learner."""
+    world, seeds = make(*trial.world), stream(trial.seed, "trial", trial.number)
+    start = starting_model(world, choose_recipe(world, trial.learner, None), seeds.getrandbits(63), None)
+    live = start.learned.regressor(world)
+    learner = start.recipe.build(world, live, start.learning, start.seed)
+    course, spent, checkpoints = learner.learn(world, trial.episodes), 0.0, []
+    for time in test_times(trial.episodes):
+        started = now()
+        with TimeLimit(trial.seconds - spent):
+            while learner.episodes < time and next(course, StopIteration) is not StopIteration:
+                pass
+        spent += now() - started
+        model = replace(start, learned=start.learned.snapshot(live))
+        figures = _test(model, world, trial, seeds.getrandbits(63))
+        checkpoints.append(Checkpoint(time, learner.episodes, spent, model.size, *figures))
+    return checkpoints
+
+
+def _test(model: Model, world: World, trial: Trial, seed: int) -> tuple[float, float | None, float, float | None]:
+    result = evaluate(model, world, episodes=trial.tests, seconds=max(trial.seconds, 1), seed=seed)
+    if isinstance(result, Duel):
+        return result.win_rate, None, result.mean_steps, None
+    return result.solved, result.optimal, result.mean_steps, result.mean_reward

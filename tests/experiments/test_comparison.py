@@ -1,0 +1,57 @@
+import csv
+
+import pytest
+
+import relrl
+
+WORLD = """
+import relrl
+class Pay(relrl.SimpleWorld):
+    name = "<b>pay"
+    def start(self, rng): return {("ready",)}
+    def actions(self, state): return [("much",), ("little",)]
+    def step(self, state, action, rng): return relrl.Step(set(), -5 if action == ("much",) else -1, success=True)
+"""
+
+
+def rows_of(folder):
+    rows = csv.DictReader((folder / "curves.csv").read_text().splitlines())
+    return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]
+
+
+def test_learners_of_different_families_get_curves_and_a_table(write, tmp_path):
+    spec, learners = f"{write('pay.py', WORLD)}:Pay", ["q:decay=0.9", "policy-gradient"]
+    report = relrl.compare(spec, learners, output=tmp_path / "out", trials=2, episodes=300, jobs=1)
+    assert [row[3] for row in report.tables[0].rows] == ["-1", "-1"]
+    assert [row["episode"] for row in rows_of(tmp_path / "out")][:8] == [
+        "0",
+        "5",
+        "10",
+        "20",
+        "50",
+        "100",
+        "200",
+        "300",
+    ]
+    assert "&lt;b&gt;pay" in report.page.read_text()
+    write("pay.py", WORLD.replace("else -1", "else -2.0"))
+    report = relrl.compare(spec, learners, output=tmp_path / "out", trials=2, episodes=300, jobs=1)
+    assert [row[3] for row in report.tables[0].rows] == ["-2", "-2"]
+
+
+def test_the_numbers_do_not_depend_on_the_workers(tmp_path):
+    for jobs in (1, 2):
+        relrl.compare("blocks:size=3", ["q", "sarsa"], output=tmp_path / str(jobs), trials=2, episodes=20, jobs=jobs)
+    assert rows_of(tmp_path / "1") == rows_of(tmp_path / "2")
+
+
+def test_a_trial_out_of_time_keeps_its_last_model(tmp_path):
+    relrl.compare("blocks", ["q"], output=tmp_path, trials=1, episodes=20, seconds=0)
+    assert {row["trained"] for row in rows_of(tmp_path)} == {"0"}
+
+
+@pytest.mark.parametrize("learners", [["q", "nonsense"], ["q:decay=7"], [], "q"])
+def test_a_bad_learner_is_refused_before_any_trial(learners, tmp_path):
+    with pytest.raises(relrl.OptionError):
+        relrl.compare("blocks", learners, output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
