@@ -27,7 +27,7 @@ def colour_actions(edges: Edges, objects: int, actions: Edges, rounds: int) -> H
 
 
 @kernel
-def _first_colours(edges: Edges, colours: Hashes) -> None:
+def first_colours(edges: Edges, colours: Hashes) -> None:
     """Colour objects by their unary atoms and their roles in the goal."""
     start = 0
     for edge in range(len(edges.labels)):
@@ -56,7 +56,7 @@ def _refine(edges: Edges, old: Hashes, new: Hashes) -> None:
 @kernel
 def _colour_actions(edges: Edges, nullary: Hashes, actions: Edges, depth: int, room: Hashes, rows: Hashes) -> None:
     first, old, new = room[0], room[1], room[2]
-    _first_colours(edges, first)
+    first_colours(edges, first)
     start = 0
     for action in range(len(rows)):
         row, filled, fingerprint = rows[action], 0, np.uint64(0)

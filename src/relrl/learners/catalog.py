@@ -20,11 +20,16 @@ class System(NamedTuple):
     family: Family
     regressor: str
     options: Mapping[str, object] = MappingProxyType({})
+    others: tuple[str, ...] = ()
+    """The other regressors that it can use."""
 
 
-LEARNERS = {rule: System(Family(rule), "rib") for rule in RULES} | {
-    "td-lambda": System(Lambda(), "rib"),
-    "state-td": System(StateValues(), "rib", {"distance": "colours"}),
+_OTHERS = ("kbr",)
+
+
+LEARNERS = {rule: System(Family(rule), "rib", others=_OTHERS) for rule in RULES} | {
+    "td-lambda": System(Lambda(), "rib", others=_OTHERS),
+    "state-td": System(StateValues(), "rib", {"distance": "colours"}, _OTHERS),
     "policy-gradient": System(Gradient(), "rules"),
     "rib-s": System(Family("sarsa"), "rib"),
     "rib-q": System(Family("q"), "rib"),
@@ -50,8 +55,8 @@ class Recipe:
         system = _system(self.learner)
         if self.regressor not in REGRESSORS:
             raise OptionError(f"unknown regressor {quote(self.regressor)}.{suggest(self.regressor, REGRESSORS)}")
-        if self.regressor != system.regressor:
-            fitting = [name for name, other in LEARNERS.items() if other.regressor == self.regressor]
+        if self.regressor not in (system.regressor, *system.others):
+            fitting = [name for name, other in LEARNERS.items() if self.regressor in (other.regressor, *other.others)]
             raise OptionError(
                 f"{self.learner} cannot use the regressor {self.regressor}. These can: {', '.join(fitting)}."
             )
@@ -71,7 +76,8 @@ class Recipe:
         `earlier` names the world that `learned` comes from.
         """
         published = world.published_settings(self.learner, earlier) if isinstance(world, HasPublishedSettings) else {}
-        own, regressor = self._split({**LEARNERS[self.learner].options, **self.options})
+        system = LEARNERS[self.learner]
+        own, regressor = self._split({**(system.options if self.regressor == system.regressor else {}), **self.options})
         published_own, published_regressor = self._split(published)
         if self.family.values == "states" and regressor.get("distance") == "world":
             raise OptionError(
@@ -104,7 +110,8 @@ def choose_recipe(world: World, learner: str | None, regressor: str | None, earl
     options = {"lam" if key == "lambda" else key: value for key, value in (options | regressor_options).items()}
     for key in sorted(options.keys() & _EXPLORATION_OF.keys() & _options_of(_system(name).family)):
         options.setdefault("exploration", _EXPLORATION_OF[key])
-    regressor_name = regressor_name or _system(name).regressor
+    kept_regressor = earlier.regressor if earlier and earlier.regressor in _system(name).others else None
+    regressor_name = regressor_name or kept_regressor or _system(name).regressor
     if earlier and earlier.regressor != regressor_name:
         raise OptionError(f"a model with the regressor {earlier.regressor} cannot carry on with {regressor_name}.")
     family = _system(name).family

@@ -1,44 +1,9 @@
 """The prototypes that a RIB holds, in the order in which they were stored."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from relrl.base.arrays import Flags, Floats, Ints, with_room
-from relrl.logic.atoms import Atom, Situation, State
-
-
-class Errors(NamedTuple):
-    """Running means of a prototype's errors, in which the n-th has the weight n."""
-
-    number: float = 0.0
-    mean: float = 0.0
-    mean_square: float = 0.0
-
-    def after(self, error: float) -> "Errors":
-        number = self.number + 1
-        share = 2 / (number + 1)
-        mean, mean_square = self.mean + share * (error - self.mean), self.mean_square
-        return Errors(number, mean, mean_square + share * (error * error - mean_square))
-
-    @property
-    def step(self) -> float:
-        """The share of the errors that is drift and not noise, but at least the step of a running mean."""
-        drift = self.mean * self.mean / self.mean_square if self.mean_square > 0 else 1.0
-        return min(max(drift, 2 / (self.number + 1)), 1.0)
-
-
-class Prototype(NamedTuple):
-    state: State
-    action: Atom
-    goal: State
-    facts: State
-    value: float
-    errors: Errors = Errors()
-
-    @property
-    def situation(self) -> Situation:
-        return Situation(self.state, [self.action], self.goal, self.facts)
+from relrl.regressors.examples import Prototype
 
 
 class Memory:

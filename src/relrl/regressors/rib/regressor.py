@@ -8,8 +8,9 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints, with_room
 from relrl.logic.atoms import Situation
+from relrl.regressors.examples import Prototype
 from relrl.regressors.rib import forgetting
-from relrl.regressors.rib.memory import Memory, Prototype
+from relrl.regressors.rib.memory import Memory
 from relrl.regressors.rib.predictors import lower_bounds, neighbour_means, scaled_bounds
 from relrl.regressors.rib.settings import RibSettings
 from relrl.worlds.protocol import Distance
@@ -70,10 +71,7 @@ class Rib:
         error = target - old.value
         if error == 0 or (self.settings.update == "max" and error < 0):
             return None
-        if self.settings.update != "mean":
-            return old._replace(value=target)
-        errors = old.errors.after(error)
-        return old._replace(value=old.value + errors.step * error, errors=errors)
+        return old.moved_towards(target) if self.settings.update == "mean" else old._replace(value=target)
 
     def _admits(self, point: Ints, target: float) -> bool:
         settings, memory = self.settings, self._memory

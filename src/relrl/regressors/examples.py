@@ -1,0 +1,95 @@
+"""(State, action) pairs with values, as the regressors that keep examples update, explain and save them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.logic.atoms import Atom, Situation, State, format_atom, format_atoms
+from relrl.logic.packing import SetPacker, unpack_sets
+
+
+class Errors(NamedTuple):
+    """Running means of a prototype's errors, in which the n-th has the weight n."""
+
+    number: float = 0.0
+    mean: float = 0.0
+    mean_square: float = 0.0
+
+    def after(self, error: float) -> "Errors":
+        number = self.number + 1
+        share = 2 / (number + 1)
+        mean, mean_square = self.mean + share * (error - self.mean), self.mean_square
+        return Errors(number, mean, mean_square + share * (error * error - mean_square))
+
+    @property
+    def step(self) -> float:
+        """The share of the errors that is drift and not noise, but at least the step of a running mean."""
+        drift = self.mean * self.mean / self.mean_square if self.mean_square > 0 else 1.0
+        return min(max(drift, 2 / (self.number + 1)), 1.0)
+
+
+class Prototype(NamedTuple):
+    state: State
+    action: Atom
+    goal: State
+    facts: State
+    value: float
+    errors: Errors = Errors()
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(self.state, [self.action], self.goal, self.facts)
+
+    def moved_towards(self, target: float) -> "Prototype":
+        """Follows targets that pull one way, and averages noise out."""
+        if (error := target - self.value) == 0:
+            return self
+        errors = self.errors.after(error)
+        return self._replace(value=self.value + errors.step * error, errors=errors)
+
+
+def explain_examples(items: Sequence[Prototype]) -> Iterator[str]:
+    """The prototypes from the most valuable down, under the goal and the facts that they share."""
+    groups: defaultdict[tuple[State, State], list[Prototype]] = defaultdict(list)
+    for prototype in sorted(items, key=lambda prototype: -prototype.value):
+        groups[prototype.goal, prototype.facts].append(prototype)
+    for (goal, facts), prototypes in groups.items():
+        yield ""
+        if goal:
+            yield f"goal:  {format_atoms(goal)}"
+        if facts:
+            yield f"given: {format_atoms(facts)}"
+        actions = [format_atom(prototype.action) for prototype in prototypes]
+        width = min(max(map(len, actions)), 40)
+        for action, prototype in zip(actions, prototypes, strict=True):
+            state = format_atoms(prototype.state) or "the empty state"
+            yield f"{prototype.value:9.4g}  {action:{width}}  in  {state}"
+
+
+def pack_examples(items: Sequence[Prototype]) -> tuple[list[str], dict[str, NDArray[Any]]]:
+    packer = SetPacker()
+    sets = [[packer.add(part) for part in (p.state, frozenset({p.action}), p.goal, p.facts)] for p in items]
+    names, arrays = packer.pack()
+    return names, arrays | {
+        "prototypes": np.array(sets, np.int32).reshape(-1, 4),
+        "values": np.array([p.value for p in items], np.float64),
+        "errors": np.array([p.errors for p in items], np.float64).reshape(-1, len(Errors._fields)),
+    }
+
+
+def unpack_examples(names: Any, arrays: Mapping[str, NDArray[Any]], most: int) -> tuple[Prototype, ...]:
+    rows, q, errors = arrays["prototypes"], arrays["values"], arrays["errors"]
+    if len(rows) > most:
+        raise ValueError(f"it has more prototypes than the limit of {most:,}")
+    if (q.shape, errors.shape) != ((len(rows),), (len(rows), len(Errors._fields))):
+        raise ValueError("an array has the wrong shape")
+    if not (np.isfinite(q).all() and np.isfinite(errors).all()) or (errors[:, 0] < 0).any() or (rows < 0).any():
+        raise ValueError("a prototype is out of range")
+    sets, items = unpack_sets(names, arrays), []
+    for row, value, error in zip(rows.tolist(), q.astype(np.float64).tolist(), errors.tolist(), strict=True):
+        state, [action], goal, facts = (sets[index] for index in row)
+        items.append(Prototype(state, action, goal, facts, value, Errors(*error)))
+    return tuple(items)

@@ -1,0 +1,180 @@
+"""KBR: a Gaussian process over (state, action) pairs, whose covariance is a kernel on labelled walks inside an RBF."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relrl.base.arrays import Floats
+from relrl.base.clock import checkpoint
+from relrl.base.kernels import routine
+from relrl.base.options import Options, configure, require_range
+from relrl.features.aliasing import goes_by_names
+from relrl.features.colours import ColourDistance
+from relrl.features.walks import BUCKETS, Counts, Walks
+from relrl.logic.atoms import Situation
+from relrl.regressors.examples import Prototype, explain_examples, pack_examples, unpack_examples
+from relrl.worlds.protocol import World, constants_of
+
+MAX_CAPACITY = 5000
+SAME = 1e-5
+"""Pairs whose counts are this close, in squared distance, are one example."""
+
+
+@dataclass(frozen=True)
+class KbrSettings:
+    length: int = 4
+    step_weight: float = 0.5
+    sharpness: float = 0.3
+    """The RBF is `exp(-sharpness * squared distance)`."""
+    noise: float = 0.001
+    capacity: int = 1500
+    names: bool = False
+
+    def __post_init__(self) -> None:
+        require_range("length", self.length, 0, 8)
+        require_range("step_weight", self.step_weight, 0, 1)
+        require_range("sharpness", self.sharpness, 1e-6, 1e6)
+        require_range("noise", self.noise, 1e-6, 1e6)
+        require_range("capacity", self.capacity, 2, MAX_CAPACITY)
+
+
+class Kbr:
+    """Keeps the inverse of the examples' covariance, so that a new target costs linear time and a new example quadratic.
+
+    Past the capacity, the example that the others predict best is dropped.
+    """
+
+    def __init__(self, settings: KbrSettings, walks: Walks, examples: Iterable[Prototype] = ()) -> None:
+        self._settings, self._walks, room = settings, walks, settings.capacity + 1
+        self.examples: list[Prototype] = []
+        self._counts, self._inverse = np.zeros((room, BUCKETS)), np.zeros((room, room))
+        self._norms, self._values, self._weights = np.zeros((3, room))
+        self._seen: WeakKeyDictionary[Situation, Counts] = WeakKeyDictionary()
+        self._kept: WeakKeyDictionary[Situation, Floats] = WeakKeyDictionary()
+        for example in examples:
+            self._add(example, self._walks.counts(example.situation)[0])
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def predict(self, situation: Situation) -> Floats:
+        """The prior mean is the lowest value stored, so that a pair unlike any example does not look good."""
+        size = len(self)
+        if not size:
+            return np.zeros(len(situation.actions))
+        prior = self._values[:size].min()
+        weights = self._weights[:size] - prior * self._ones[:size]
+        predictions: Floats = prior + np.exp(-self._settings.sharpness * self._distances(situation)) @ weights
+        return np.minimum(predictions, self._values[:size].max())
+
+    def learn(self, situation: Situation, action: int, target: float) -> None:
+        checkpoint()
+        distances, size = self._distances(situation)[action], len(self)
+        if size and distances[place := int(distances.argmin())] < SAME:
+            old = self.examples[place]
+            self.examples[place] = new = old.moved_towards(target)
+            self._values[place] = new.value
+            self._weights[:size] += (new.value - old.value) * self._inverse[place, :size]
+        else:
+            example = Prototype(situation.state, situation.actions[action], situation.goal, situation.facts, target)
+            self._add(example, self._seen[situation][action])
+
+    def end_episode(self) -> None:
+        """KBR learns as samples come."""
+
+    def _distances(self, situation: Situation) -> Floats:
+        if situation not in self._seen:
+            self._seen[situation] = self._walks.counts(situation)
+        if situation not in self._kept:
+            self._kept[situation] = self._squared_distances(self._seen[situation])
+        return self._kept[situation]
+
+    def _squared_distances(self, counts: Counts) -> Floats:
+        rows, size = counts.astype(np.float64), len(self)
+        squares: Floats = (rows**2).sum(axis=1, keepdims=True) + self._norms[:size] - 2 * rows @ self._counts[:size].T
+        return np.maximum(squares, 0)
+
+    def _add(self, example: Prototype, counts: Counts) -> None:
+        """The partitioned inverse."""
+        size, inverse = len(self), self._inverse
+        covariances = np.exp(-self._settings.sharpness * self._squared_distances(counts[None])[0])
+        column = np.append(inverse[:size, :size] @ covariances, -1)
+        inverse[size, : size + 1] = inverse[: size + 1, size] = 0
+        _add_outer(inverse, column, 1 / (1 + self._settings.noise - covariances @ column[:size]))
+        self._counts[size], self._values[size] = counts, example.value
+        self._norms[size] = self._counts[size] @ self._counts[size]
+        self.examples.append(example)
+        self._solve()
+        if size == self._settings.capacity:
+            self._drop(int(np.abs(self._weights / inverse.diagonal()).argmin()))
+
+    def _drop(self, place: int) -> None:
+        last, inverse = len(self) - 1, self._inverse
+        _add_outer(inverse, inverse[place].copy(), -1 / inverse[place, place])
+        inverse[place] = inverse[last]
+        inverse[:, place] = inverse[:, last]
+        for table in (self._counts, self._norms, self._values):
+            table[place] = table[last]
+        self.examples[place] = self.examples[last]
+        self.examples.pop()
+        self._solve()
+
+    def _solve(self) -> None:
+        size = len(self)
+        self._weights[:size] = self._inverse[:size, :size] @ self._values[:size]
+        self._ones: Floats = self._inverse[:size, :size].sum(axis=1)
+        self._kept.clear()
+
+
+@routine
+def _add_outer(matrix: Floats, column: Floats, share: float) -> None:
+    for row in range(len(column)):
+        line, factor = matrix[row], share * column[row]
+        for index in range(len(column)):
+            line[index] += factor * column[index]
+
+
+@dataclass(frozen=True)
+class KbrExamples:
+    """The examples decide the process, so they are all that is saved."""
+
+    kbr: KbrSettings = field(default_factory=KbrSettings)
+    items: tuple[Prototype, ...] = field(default=(), repr=False)
+    unit = "example"
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def settings(self) -> Options:
+        return asdict(self.kbr)
+
+    def regressor(self, world: World) -> Kbr:
+        named = (lambda name: True) if self.kbr.names else constants_of(world).__contains__
+        return Kbr(self.kbr, Walks(named, self.kbr.length, self.kbr.step_weight), self.items)
+
+    def snapshot(self, regressor: Kbr) -> Self:
+        return replace(self, items=tuple(regressor.examples))
+
+    def adapted(self, world: World, options: Options, published: Options) -> Self:
+        if "names" not in options:
+            distance = partial(ColourDistance, constants_of(world).__contains__)
+            options = {**options, "names": self.kbr.names or goes_by_names(world, distance)}
+        return replace(self, kbr=configure(KbrSettings, options, "kbr"))
+
+    def explain(self) -> Iterator[str]:
+        return explain_examples(self.items)
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        names, arrays = pack_examples(self.items)
+        return {"settings": self.settings, "names": names}, arrays
+
+    @classmethod
+    def unpack(cls, values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        settings = configure(KbrSettings, values["settings"], "kbr")
+        return cls(settings, unpack_examples(values["names"], arrays, settings.capacity))
