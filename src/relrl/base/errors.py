@@ -58,4 +58,4 @@ def printable(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    return f"{number:,} {noun if number == 1 else 'leaves' if noun == 'leaf' else noun + 's'}"

@@ -10,7 +10,8 @@ from relrl.cli.console import progress_bar, say
 def compare(
     world: WorldSpec,
     learners: Annotated[
-        list[str], typer.Option("--learner", metavar="NAME", help="As for train, with options. Give it once for each.")
+        list[str],
+        typer.Option("--learner", metavar="NAME", help="Once for each: q, sarsa:decay=0.9, or with a regressor, q/tg."),
     ],
     problems: Problems = None,
     output: Annotated[str, typer.Option("--output", "-o", metavar="DIR", help="Where the report goes.")] = "comparison",

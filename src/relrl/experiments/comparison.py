@@ -18,7 +18,7 @@ from relrl.experiments.comparison_page import Checkpoint, build_report
 from relrl.experiments.plots import STYLES
 from relrl.experiments.report import PAGE, Report, write_csv
 from relrl.experiments.trials import TrialRunner
-from relrl.learners.catalog import choose_recipe
+from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.models.model import Model
 from relrl.training import starting_model
 from relrl.worlds.catalog import files_of, make
@@ -63,11 +63,11 @@ def compare(
     require_range("jobs", jobs, 1, 1024)
     names = list(dict.fromkeys(learner.strip() for learner in learners))
     if isinstance(learners, str) or not 1 <= len(names) <= len(STYLES):
-        raise OptionError(f"compare takes a list of 1 to {len(STYLES)} learners, such as q and sarsa:decay=0.9.")
+        raise OptionError(f"compare takes a list of 1 to {len(STYLES)} learners, such as q, q/tg and sarsa:decay=0.9.")
     spec = tuple(os.fspath(part) for part in (world, *problems))
     made = make(*spec)
     for name in names:  # A bad one is refused before any trial has run.
-        choose_recipe(made, name, None).settle(made)
+        _recipe(made, name).settle(made)
     digest = hashlib.sha256(b"".join(read_bytes(file, MAX_BYTES) for file in files_of(spec[0], made))).hexdigest()
     planned = [
         Trial(spec, digest, name, number, episodes, seconds, tests, seed) for number in range(trials) for name in names
@@ -87,6 +87,12 @@ def compare(
     return report
 
 
+def _recipe(world: World, name: str) -> Recipe:
+    """`q/tg` is the learner `q` with the regressor `tg`."""
+    learner, _, regressor = name.partition("/")
+    return choose_recipe(world, learner, regressor or None)
+
+
 def test_times(episodes: int) -> list[int]:
     """0, then the last twelve or fewer of 5, 10, 20, 50, ... that come before the end, then the end."""
     times = [digit * 10**power for power in range(9) for digit in (1, 2, 5) if 5 <= digit * 10**power < episodes]
@@ -96,7 +102,7 @@ def test_times(episodes: int) -> list[int]:
 def run_trial(trial: Trial) -> list[Checkpoint]:
     """Trials with the same number have the same seeds, in training and in tests, whichever the learner."""
     world, seeds = make(*trial.world), stream(trial.seed, "trial", trial.number)
-    start = starting_model(world, choose_recipe(world, trial.learner, None), seeds.getrandbits(63), None)
+    start = starting_model(world, _recipe(world, trial.learner), seeds.getrandbits(63), None)
     live = start.learned.regressor(world)
     learner = start.recipe.build(world, live, start.learning, start.seed)
     course, spent, checkpoints = learner.learn(world, trial.episodes), 0.0, []

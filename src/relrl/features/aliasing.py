@@ -3,12 +3,15 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from relrl.base.options import Options
 from relrl.base.seeds import stream
+from relrl.features.colours import ColourDistance
 from relrl.logic.atoms import Atom, Situation, format_atom, format_atoms
 from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World, constants_of, is_built_in, name_of
 from relrl.worlds.walks import random_walks
@@ -126,3 +129,13 @@ def goes_by_names(world: World, distance: Callable[[], Distance]) -> bool:
         "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`."
     )
     return True
+
+
+def with_names(options: Options, world: World, already: bool) -> Options:
+    """`options`, with `names` worked out if it is not among them."""
+    if "names" in options:
+        return options
+    return {
+        **options,
+        "names": already or goes_by_names(world, partial(ColourDistance, constants_of(world).__contains__)),
+    }

@@ -24,7 +24,7 @@ class System(NamedTuple):
     """The other regressors that it can use."""
 
 
-_OTHERS = ("kbr",)
+_OTHERS = ("kbr", "tg", "tilde", "trendi")
 
 
 LEARNERS = {rule: System(Family(rule), "rib", others=_OTHERS) for rule in RULES} | {
@@ -34,6 +34,7 @@ LEARNERS = {rule: System(Family(rule), "rib", others=_OTHERS) for rule in RULES}
     "rib-s": System(Family("sarsa"), "rib"),
     "rib-q": System(Family("q"), "rib"),
     "rib-rl": System(Family("backward"), "rib"),
+    "q-rrl": System(Family("backward"), "tilde", {"p_learning": True}),
     "svrrl": System(AfterStates(), "tables", {"fit": "bayes"}),
     "svrrl-td": System(AfterStates(), "tables", {"fit": "td"}),
 }

@@ -15,6 +15,7 @@ from relrl.learners.rules import lambda_returns
 from relrl.learners.self_play import GameLearner
 from relrl.learners.state_values import LookAheadValues, StateLearner
 from relrl.learners.td import LambdaSettings, TdLearner, TdSettings
+from relrl.regressors.protocol import HasPredictor
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World
 
@@ -43,7 +44,7 @@ class Family:
         raise OptionError("training against an opponent needs a game, and the learner svrrl or svrrl-td.")
 
     def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
-        return GreedyPolicy(learned.regressor(world))
+        return GreedyPolicy(learned.predictor(world) if isinstance(learned, HasPredictor) else learned.regressor(world))
 
     def player(self, learned: Any, settings: Any, game: Game, plies: int) -> Player:
         if plies > 1:

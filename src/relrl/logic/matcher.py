@@ -5,11 +5,12 @@ positive literal with the fewest candidate atoms in the present state. Every var
 literal other than an equality.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from relrl.base.arrays import Ints, with_room
+from relrl.base.arrays import Flags, Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel
 from relrl.logic.queries import ARITY, EQUALITY, PREDICATE, SIGN, TERMS, Conjunctions
@@ -65,6 +66,14 @@ class Matcher:
         rows = np.empty((count, self._found.shape[1]), np.int32)
         _sort_rows(self._found, rows, np.empty((2, count), np.int32), np.empty(257, np.int32))
         return rows
+
+    def satisfiable(self, store: Store, given: Sequence[int]) -> Flags:
+        """For each query, whether it has a match in which the first variables are the objects `given`."""
+        answers, done = np.zeros(len(self._queries.starts) - 1, np.bool_), 0
+        self._cursor.binding[: len(given)], self._cursor.place[DEPTH] = given, 0
+        while (done := _seek(store, self._queries, self._cursor, len(given), done, answers)) < len(answers):
+            checkpoint()
+        return answers
 
 
 @kernel
@@ -138,6 +147,40 @@ def _branch(store: Store, queries: Conjunctions, cursor: Cursor, query: int, dep
 
 
 @kernel
+def _try_next(store: Store, queries: Conjunctions, cursor: Cursor, query: int, depth: int) -> int:
+    atom = cursor.levels[depth, CANDIDATE]
+    cursor.levels[depth, CANDIDATE] = store.links[atom, cursor.levels[depth, COLUMN], NEXT]
+    return (
+        _branch(store, queries, cursor, query, depth) if _bind(store, queries.literals, cursor, depth, atom) else FAILED
+    )
+
+
+@kernel
+def _seek(store: Store, queries: Conjunctions, cursor: Cursor, given: int, query: int, answers: Flags) -> int:
+    """Search on for each query's first match, until it is time to return. Returns the query reached."""
+    depth = cursor.place[DEPTH]
+    for _ in range(STEPS_PER_CALL):
+        if query == len(answers):
+            break
+        outcome = FAILED
+        if depth == 0:
+            cursor.levels[0, LITERAL] = -1
+            for variable in range(len(cursor.binding)):
+                cursor.bound_at[variable] = 0 if variable < given else OPEN
+            outcome = _branch(store, queries, cursor, query, 0)
+        elif cursor.levels[depth, CANDIDATE]:
+            outcome = _try_next(store, queries, cursor, query, depth)
+        else:
+            depth -= 1
+        if outcome == BRANCHED:
+            depth += 1
+        elif outcome == MATCHED or depth == 0:
+            answers[query], query, depth = outcome == MATCHED, query + 1, 0
+    cursor.place[DEPTH] = depth
+    return query
+
+
+@kernel
 def _advance(store: Store, queries: Conjunctions, cursor: Cursor, found: Ints, count: int) -> int:
     """Search on from the cursor until all is found, `found` is full, or it is time to return."""
     query, depth = cursor.place[QUERY], cursor.place[DEPTH]
@@ -151,10 +194,7 @@ def _advance(store: Store, queries: Conjunctions, cursor: Cursor, found: Ints, c
                 cursor.binding[variable], cursor.bound_at[variable] = 0, OPEN
             outcome = _branch(store, queries, cursor, query, 0)
         elif cursor.levels[depth, CANDIDATE]:
-            atom = cursor.levels[depth, CANDIDATE]
-            cursor.levels[depth, CANDIDATE] = store.links[atom, cursor.levels[depth, COLUMN], NEXT]
-            if _bind(store, queries.literals, cursor, depth, atom):
-                outcome = _branch(store, queries, cursor, query, depth)
+            outcome = _try_next(store, queries, cursor, query, depth)
         else:
             depth -= 1
         if outcome == MATCHED:

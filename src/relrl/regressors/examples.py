@@ -51,6 +51,10 @@ class Prototype(NamedTuple):
         return self._replace(value=self.value + errors.step * error, errors=errors)
 
 
+def example_of(situation: Situation, action: int, value: float) -> Prototype:
+    return Prototype(situation.state, situation.actions[action], situation.goal, situation.facts, value)
+
+
 def explain_examples(items: Sequence[Prototype]) -> Iterator[str]:
     """The prototypes from the most valuable down, under the goal and the facts that they share."""
     groups: defaultdict[tuple[State, State], list[Prototype]] = defaultdict(list)

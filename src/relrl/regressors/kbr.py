@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -13,11 +12,10 @@ from relrl.base.arrays import Floats
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.base.options import Options, configure, require_range
-from relrl.features.aliasing import goes_by_names
-from relrl.features.colours import ColourDistance
+from relrl.features.aliasing import with_names
 from relrl.features.walks import BUCKETS, Counts, Walks
 from relrl.logic.atoms import Situation
-from relrl.regressors.examples import Prototype, explain_examples, pack_examples, unpack_examples
+from relrl.regressors.examples import Prototype, example_of, explain_examples, pack_examples, unpack_examples
 from relrl.worlds.protocol import World, constants_of
 
 MAX_CAPACITY = 5000
@@ -81,8 +79,7 @@ class Kbr:
             self._values[place] = new.value
             self._weights[:size] += (new.value - old.value) * self._inverse[place, :size]
         else:
-            example = Prototype(situation.state, situation.actions[action], situation.goal, situation.facts, target)
-            self._add(example, self._seen[situation][action])
+            self._add(example_of(situation, action, target), self._seen[situation][action])
 
     def end_episode(self) -> None:
         """KBR learns as samples come."""
@@ -162,9 +159,7 @@ class KbrExamples:
         return replace(self, items=tuple(regressor.examples))
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
-        if "names" not in options:
-            distance = partial(ColourDistance, constants_of(world).__contains__)
-            options = {**options, "names": self.kbr.names or goes_by_names(world, distance)}
+        options = with_names(options, world, self.kbr.names)
         return replace(self, kbr=configure(KbrSettings, options, "kbr"))
 
     def explain(self) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What learners and models may ask of a regressor."""
 
 from collections.abc import Iterator, Mapping, Sized
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
 from numpy.typing import NDArray
 
@@ -26,6 +26,13 @@ class Regressor(Predictor, Protocol):
 
 
 Live = TypeVar("Live", bound=Sized)
+
+
+@runtime_checkable
+class HasPredictor(Protocol):
+    """What has been learned, where acting goes by other values than learning does."""
+
+    def predictor(self, world: World) -> Predictor: ...
 
 
 class Learned(Protocol[Live]):

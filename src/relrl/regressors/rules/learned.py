@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from string import ascii_lowercase
 from typing import Any, Self
 
 from numpy.typing import NDArray
 
 from relrl.base.options import Options, configure
-from relrl.features.aliasing import goes_by_names
+from relrl.features.aliasing import with_names
 from relrl.features.centred.conditions import (
     HALF_COST,
     Action,
@@ -21,9 +20,8 @@ from relrl.features.centred.conditions import (
     is_relaxed,
 )
 from relrl.features.centred.storage import pack_rules, unpack_rules
-from relrl.features.colours import ColourDistance
 from relrl.logic.atoms import format_atom
-from relrl.worlds.protocol import World, constants_of, tasks_of
+from relrl.worlds.protocol import World, tasks_of
 
 
 @dataclass(frozen=True)
@@ -73,9 +71,7 @@ class Rules:
         return replace(self, weights=regressor.weights, reserve=regressor.reserve)
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
-        if "names" not in options:
-            distance = partial(ColourDistance, constants_of(world).__contains__)
-            options = {**options, "names": self.options.names or goes_by_names(world, distance)}
+        options = with_names(options, world, self.options.names)
         named = {each.name: each.variables for problem in tasks_of(world)[:1] for each in problem.task.operators}
         return replace(self, options=configure(RuleSettings, options, "rules"), parameters={**self.parameters, **named})
 

@@ -1,0 +1,102 @@
+"""Situations in stores, on which the compiled matcher answers queries."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from relrl.base.arrays import Flags
+from relrl.base.clock import checkpoint
+from relrl.base.errors import LimitError
+from relrl.features.centred.conditions import Action
+from relrl.features.queries.language import Predicate, Query, variables_in
+from relrl.logic.atoms import Atom, Situation, State
+from relrl.logic.matcher import Matcher
+from relrl.logic.queries import EQUALITY, TERMS, Conjunctions
+from relrl.logic.store import new_store, reserve, toggle_rows
+
+MAX_ATOMS = 2_000_000
+BOARDS_KEPT = 2000
+ATOMS_OF_A_KEPT_BOARD = 100
+
+
+class Board:
+    def __init__(self, predicates: Sequence[Predicate], state: State, goal: State, facts: State) -> None:
+        true, width = state | facts, 1 + max((each.arity for each in predicates), default=0)
+        objects: dict[str, int] = {}
+        rows = []
+        for number, predicate in enumerate(predicates):
+            for names in _tuples(predicate, true, goal):
+                rows.append(
+                    [
+                        number,
+                        *(objects.setdefault(name, len(objects)) for name in names),
+                        *[0] * (width - 1 - len(names)),
+                    ]
+                )
+                if len(rows) > MAX_ATOMS:
+                    raise LimitError(f"a state has more atoms for a tree's tests than the limit of {MAX_ATOMS:,}.")
+        self._objects, self.store = objects, new_store([each.arity for each in predicates], len(objects) + 1)
+        reserve(self.store, len(rows))
+        toggle_rows(self.store, np.array(rows, np.int32).reshape(-1, width))
+
+    def numbers(self, action: Atom) -> list[int]:
+        """One spare number stands for all the objects that are in no atom."""
+        return [self._objects.get(name, len(self._objects)) for name in action[1:]]
+
+
+def _tuples(predicate: Predicate, true: State, goal: State) -> Iterable[tuple[str, ...]]:
+    kind, name, arity = predicate
+    if kind == "named":
+        return [(name,)]
+    atoms = goal - true if kind == "open" else goal & true if kind == "done" else true
+    found = [atom[1:] for atom in atoms if atom[0] == name and len(atom) == 1 + arity]
+    if kind not in ("chain", "longer"):
+        return found
+    following = dict(sorted(found))  # type: ignore[arg-type, var-annotated]
+    if kind == "chain":
+        return ((start, end) for start in following for end in _chain(following, start))
+    lengths = {obj: sum(1 for _ in _chain(following, obj)) for pair in found for obj in pair}
+    return ((one, other) for one in lengths for other in lengths if lengths[one] > lengths[other])
+
+
+def _chain(following: dict[str, str], obj: str) -> Iterator[str]:
+    seen = set()
+    while obj in following and (obj := following[obj]) not in seen:
+        seen.add(obj)
+        yield obj
+
+
+class Oracle:
+    """Answers queries over these predicates."""
+
+    def __init__(self, predicates: Iterable[Predicate]) -> None:
+        self._predicates = list(dict.fromkeys(predicates))
+        self._numbers = {predicate: number for number, predicate in enumerate(self._predicates)}
+        self._small: Callable[[State, State, State], Board] = lru_cache(BOARDS_KEPT)(self._new_board)
+        self._large: Callable[[State, State, State], Board] = lru_cache(2)(self._new_board)
+
+    def board(self, situation: Situation) -> Board:
+        is_small = len(situation.state) + len(situation.facts) <= ATOMS_OF_A_KEPT_BOARD
+        return (self._small if is_small else self._large)(situation.state, situation.goal, situation.facts)
+
+    def _new_board(self, state: State, goal: State, facts: State) -> Board:
+        checkpoint()
+        return Board(self._predicates, state, goal, facts)
+
+    def asker(self, action: Action, queries: Sequence[Query]) -> Callable[[Board, Atom], Flags]:
+        """A function that says which of the queries hold for an action of this kind."""
+        width = TERMS + max([2, *(each.arity for each in self._predicates)])
+        literals = [list(self._literals(action, query)) for query in queries]
+        rows = np.array([row + [0] * (width - len(row)) for some in literals for row in some], np.int32)
+        table = Conjunctions(rows.reshape(-1, width), np.cumsum([0, *map(len, literals)], dtype=np.int32))
+        matcher = Matcher(table, max((variables_in(query, action) for query in queries), default=action.arity))
+        return lambda board, atom: matcher.satisfiable(board.store, board.numbers(atom))
+
+    def _literals(self, action: Action, query: Query) -> Iterator[list[int]]:
+        for predicate, variables in query:
+            yield [True, self._numbers[predicate], predicate.arity, *(-1 - variable for variable in variables)]
+        others = sorted({variable for part in query for variable in part.variables if variable >= action.arity})
+        for other, argument in product(others, range(action.arity)):
+            yield [False, EQUALITY, 2, -1 - other, -1 - argument]

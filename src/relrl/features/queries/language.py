@@ -1,0 +1,122 @@
+"""What a query can say, and the queries that follow from what a world has shown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+from relrl.features.centred.conditions import Action
+from relrl.logic.atoms import Atom, Situation, format_atom
+
+Kind: TypeAlias = Literal["true", "open", "done", "chain", "longer", "named"]
+
+MOST_TESTS = 1500
+MOST_LITERALS = 6
+_TEXTS: dict[Kind, str] = {
+    "true": "{}",
+    "open": "open-goal:{}",
+    "done": "met-goal:{}",
+    "chain": "{}+",
+    "longer": "longer:{}",
+    "named": "is:{}",
+}
+
+
+class Predicate(NamedTuple):
+    """Atoms that are true, or open or met goals; for a binary predicate that forms chains, its transitive closure, and
+    that the chain from one object is longer than from another; or that an object has this name."""
+
+    kind: Kind
+    name: str
+    arity: int
+
+
+class Part(NamedTuple):
+    """A literal. The first variables are the action's arguments, and the others stand for any other objects."""
+
+    predicate: Predicate
+    variables: tuple[int, ...]
+
+
+Query: TypeAlias = tuple[Part, ...]
+Place: TypeAlias = tuple[Predicate | Action, int]
+Named = TypeVar("Named", Predicate, Action)
+
+
+def variable_name(variable: int) -> str:
+    return f"{chr(ord('A') + variable % 26)}{variable // 26 or ''}"
+
+
+def query_text(query: Query) -> str:
+    atoms = ((_TEXTS[each.kind].format(each.name), *map(variable_name, variables)) for each, variables in query)
+    return ", ".join(map(format_atom, atoms))
+
+
+def variables_in(query: Query, action: Action) -> int:
+    return max([action.arity, *(1 + variable for part in query for variable in part.variables)])
+
+
+class Language:
+    """A variable may stand in two places if they have been seen with objects of the same name."""
+
+    def __init__(self, situations: Iterable[Situation], named: Callable[[str], bool]) -> None:
+        self._objects: defaultdict[Place, set[str]] = defaultdict(set)
+        predicates: set[Predicate] = set()
+        branching: set[str] = set()
+        for situation in situations:
+            atoms = situation.state | situation.facts
+            for kind, some in (("true", atoms), ("open", situation.goal), ("done", situation.goal)):
+                predicates.update(self._see(Predicate(kind, atom[0], len(atom) - 1), atom) for atom in some)  # type: ignore[arg-type]
+            for action in situation.actions:
+                self._see(Action(action[0], len(action) - 1), action)
+            starts = [atom[:2] for atom in atoms if len(atom) == 3]
+            branching.update(name for (name, _), count in Counter(starts).items() if count > 1)
+        for each in sorted(predicates):
+            if each.kind == "true" and each.arity == 2 and each.name not in branching:
+                predicates.update(self._chains(each))
+        in_atoms = {obj for (of, _), objects in self._objects.items() if of in predicates for obj in objects}
+        for obj in sorted(set().union(*self._objects.values())):
+            if named(obj) or obj not in in_atoms:
+                predicates.add(self._see(Predicate("named", obj, 1), ("", obj)))
+        self.predicates = sorted(predicates, key=lambda each: (list(_TEXTS).index(each.kind), each))
+
+    def _see(self, of: Named, atom: Atom) -> Named:
+        for position, obj in enumerate(atom[1:]):
+            self._objects[of, position].add(obj)
+        return of
+
+    def _chains(self, step: Predicate) -> Iterator[Predicate]:
+        starts, ends = self._objects[step, 0], self._objects[step, 1]
+        if starts & ends:
+            for derived in (step._replace(kind="chain"), step._replace(kind="longer")):
+                self._objects[derived, 0], self._objects[derived, 1] = starts, starts | ends
+                yield derived
+
+    def first_tests(self, action: Action) -> list[Query]:
+        """One literal, or two of which the second says more about a variable that the first brings in."""
+        singles = [(part,) for part in self._parts(action, (), range(action.arity), may_float=True)]
+        pairs = (longer for single in singles for longer in self.refinements(action, single))
+        return [*singles, *islice(pairs, MOST_TESTS)]
+
+    def refinements(self, action: Action, query: Query) -> list[Query]:
+        """The query with one more literal, about a variable that it has brought in."""
+        own = range(action.arity, variables_in(query, action))
+        parts = self._parts(action, query, own, may_float=False) if len(query) < MOST_LITERALS else ()
+        return [(*query, part) for part in parts if part not in query]
+
+    def _parts(self, action: Action, query: Query, about: Sequence[int], may_float: bool) -> Iterator[Part]:
+        """Literals with one of the variables `about`; or if they `may_float`, with new variables only."""
+        known = variables_in(query, action)
+        fillers = {variable: self._objects[action, variable] for variable in range(action.arity)}
+        for predicate, variables in query:
+            fillers = {each: self._objects[predicate, place] for place, each in enumerate(variables)} | fillers
+        for predicate in self.predicates:
+            choices = [
+                [*(each for each in range(known) if fillers[each] & self._objects[predicate, place]), -1]
+                for place in range(predicate.arity)
+            ]
+            for chosen in islice(product(*choices), MOST_TESTS // 10):
+                old, fresh = [each for each in chosen if each >= 0], iter(range(known, known + predicate.arity))
+                floats = may_float and not old and predicate.kind in ("true", "open", "done")
+                if len(set(old)) == len(old) and (floats or not set(old).isdisjoint(about)):
+                    yield Part(predicate, tuple(each if each >= 0 else next(fresh) for each in chosen))
