@@ -73,3 +73,8 @@ def _is_stream(path: Path) -> bool:
 
 def _draft_of(target: Path) -> Path:
     return target.with_name(f".relrl-{uuid.uuid4().hex}.tmp")
+
+
+def inert(path: str) -> str:
+    """The same path, in a form that no spreadsheet takes for a formula."""
+    return "./" * path.lstrip().startswith(("=", "+", "-", "@")) + path

@@ -8,7 +8,7 @@ from relrl.cli.console import progress_bar, say
 
 
 def reproduce(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The paper: relational-td or svrrl.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="relational-td, svrrl, or family.")],
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="DIR", help="[default: NAME]")] = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,

@@ -6,11 +6,11 @@ from pathlib import Path
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.options import require_range
-from relrl.experiments import relational_td, svrrl
+from relrl.experiments import family, relational_td, svrrl
 from relrl.experiments.report import Report
 from relrl.experiments.trials import TrialRunner
 
-REPRODUCTIONS = {"relational-td": relational_td.reproduce, "svrrl": svrrl.reproduce}
+REPRODUCTIONS = {"family": family.reproduce, "relational-td": relational_td.reproduce, "svrrl": svrrl.reproduce}
 
 
 def reproduce(

@@ -11,10 +11,10 @@ from relrl.acting.duels import Duel
 from relrl.acting.evaluation import evaluate
 from relrl.base.clock import TimeLimit, now
 from relrl.base.errors import OptionError
-from relrl.base.files import PathLike, read_bytes
+from relrl.base.files import PathLike, inert, read_bytes
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
-from relrl.experiments.comparison_page import Checkpoint, build_report
+from relrl.experiments.comparison_page import Checkpoint, Curves, build_report
 from relrl.experiments.plots import STYLES
 from relrl.experiments.report import PAGE, Report, write_csv
 from relrl.experiments.trials import TrialRunner
@@ -72,19 +72,24 @@ def compare(
     planned = [
         Trial(spec, digest, name, number, episodes, seconds, tests, seed) for number in range(trials) for name in names
     ]
-    measured = TrialRunner(Path(output), jobs, progress).run(run_trial, planned)
-    write_csv(
-        Path(output, "curves.csv"),
-        ("learner", "trial", *Checkpoint._fields),
-        ((trial.learner, trial.number, *row) for trial, rows in measured.items() for row in rows),
-    )
-    curves = {
-        name: [[Checkpoint(*row) for row in measured[each]] for each in planned if each.learner == name]
-        for name in names
-    }
+    [curves] = measure_curves(TrialRunner(Path(output), jobs, progress), planned).values()
     report = build_report(name_of(made), curves, seconds, tests, seed, Path(output, PAGE))
     report.write()
     return report
+
+
+def measure_curves(runner: TrialRunner, planned: Sequence[Trial]) -> dict[str, Curves]:
+    """The curves in each world. They are also written to `curves.csv`."""
+    measured = runner.run(run_trial, planned)
+    write_csv(
+        runner.folder / "curves.csv",
+        ("world", "learner", "trial", *Checkpoint._fields),
+        ((inert(trial.world[0]), trial.learner, trial.number, *row) for trial in planned for row in measured[trial]),
+    )
+    curves: dict[str, dict[str, list[list[Checkpoint]]]] = {}
+    for trial, rows in measured.items():
+        curves.setdefault(trial.world[0], {}).setdefault(trial.learner, []).append([Checkpoint(*row) for row in rows])
+    return dict(curves)
 
 
 def _recipe(world: World, name: str) -> Recipe:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from relrl.base.arrays import Floats
 from relrl.base.errors import counted
 from relrl.base.intervals import mean_interval
 from relrl.experiments.plots import Panel, curves_svg
@@ -37,49 +38,51 @@ _MEASURES = {
     "mean_reward": ("reward", ".3g"),
     "size": ("model size", ",.0f"),
     "seconds": ("training seconds", ".1f"),
+    "trained": ("episodes", ",.0f"),
 }
 
 
 def build_report(world: str, curves: Curves, seconds: float, tests: int, seed: int, page: Path) -> Report:
     trials = next(iter(curves.values()))
-    times = [checkpoint.episode for checkpoint in trials[0]]
-    known = [measure for measure in _MEASURES if all(getattr(each, measure) is not None for each in trials[0])]
     introduction = (
         f"Each learner has {counted(len(trials), 'trial')} on {world}, from seed {seed}. A trial ends after "
-        f"{counted(times[-1], 'episode')}, after {seconds:g} s of training, or when its learner has finished; its "
-        f"last model then stands for the later test times. "
+        f"{counted(trials[0][-1].episode, 'episode')}, after {seconds:g} s of training, or when its learner has "
+        "finished; its last model then stands for the later test times. "
         f"At each test time it plays {counted(tests, 'greedy episode')}.",
         "Trials with the same number share their seeds. All measurements are in curves.csv, beside this page.",
     )
-    values = {
-        measure: {
-            name: np.array([[getattr(each, measure) for each in trial] for trial in some], float)
-            for name, some in curves.items()
-        }
-        for measure in known
-    }
-    panels = [Panel(_MEASURES[measure][0], times, values[measure], {}) for measure in known]
-    caption = (
-        "Lines are means over trials, and bands their 95% confidence intervals. Size counts each model's own unit."
-    )
-    rows = [
-        [
-            name,
-            *(_cell(values[measure][name][:, -1].tolist(), _MEASURES[measure][1]) for measure in known),
-            _cell([trial[-1].trained for trial in some], ",.0f"),
-        ]
-        for name, some in curves.items()
+    figures, tables = [learning_curves("Learning curves", curves)], [end_table("At the end", curves)]
+    return Report(page, f"Learners compared on {world}", introduction, [], figures, tables)
+
+
+def learning_curves(title: str, curves: Curves) -> Figure:
+    times = [checkpoint.episode for checkpoint in next(iter(curves.values()))[0]]
+    panels = [
+        Panel(_MEASURES[measure][0], times, {name: _values(trials, measure) for name, trials in curves.items()}, {})
+        for measure in _known(curves)
+        if measure != "trained"
     ]
-    header = ["learner", *(_MEASURES[measure][0] for measure in known), "episodes"]
-    table = Table("At the end", "Means over trials, with the half-widths of their 95% intervals.", header, rows)
-    return Report(
-        page,
-        f"Learners compared on {world}",
-        introduction,
-        [],
-        [Figure("Learning curves", caption, curves_svg(panels, ""))],
-        [table],
-    )
+    caption = "Lines are means over trials, and bands their 95% intervals. Size counts each model's own unit."
+    return Figure(title, caption, curves_svg(panels, ""))
+
+
+def end_table(title: str, curves: Curves) -> Table:
+    known = _known(curves)
+    rows = [
+        [name, *(_cell(_values(trials, measure)[:, -1].tolist(), _MEASURES[measure][1]) for measure in known)]
+        for name, trials in curves.items()
+    ]
+    header = ["learner", *(_MEASURES[measure][0] for measure in known)]
+    return Table(title, "Means over trials, with the half-widths of their 95% intervals.", header, rows)
+
+
+def _known(curves: Curves) -> list[str]:
+    checkpoints = [checkpoint for trials in curves.values() for trial in trials for checkpoint in trial]
+    return [measure for measure in _MEASURES if all(getattr(each, measure) is not None for each in checkpoints)]
+
+
+def _values(trials: Sequence[Sequence[Checkpoint]], measure: str) -> Floats:
+    return np.array([[getattr(checkpoint, measure) for checkpoint in trial] for trial in trials], np.float64)
 
 
 def _cell(samples: Sequence[float], style: str) -> str:

@@ -14,7 +14,7 @@ from relrl.acting.evaluation import Evaluation, Test, summarise
 from relrl.acting.solving import DEFAULT_GIGABYTES, DEFAULT_SECONDS, solve
 from relrl.base.clock import now
 from relrl.base.errors import LimitError, PddlError
-from relrl.base.files import PathLike, read_bytes, write_atomically
+from relrl.base.files import PathLike, inert, read_bytes, write_atomically
 from relrl.base.options import require_range
 from relrl.experiments.trials import TrialRunner
 from relrl.models.archive import MAX_UNPACKED
@@ -141,11 +141,9 @@ def _attempt(job: _Job) -> list[Any]:
 
 
 def _csv(attempts: Sequence[Attempt]) -> str:
-    """A path that a spreadsheet would take for a formula gets `./` before it."""
+    """A failure may begin with the problem's path."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(Attempt._fields[:-1])
-    for attempt in attempts:
-        guard = "./" * attempt.problem.lstrip().startswith(("=", "+", "-", "@"))
-        failure = attempt.failure and guard * attempt.failure.startswith(attempt.problem) + attempt.failure
-        writer.writerow(attempt._replace(problem=guard + attempt.problem, failure=failure)[:-1])
+    for each in attempts:
+        writer.writerow(each._replace(problem=inert(each.problem), failure=inert(each.failure or ""))[:-1])
     return text.getvalue()

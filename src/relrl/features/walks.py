@@ -22,7 +22,7 @@ from relrl.features.refinement import first_colours
 from relrl.logic.atoms import Situation
 
 BUCKETS = 1024
-MAX_ACTIONS_OR_OBJECTS = 100_000
+MAX_ACTIONS_OR_OBJECTS = 20_000
 WORK_PER_CALL = 100_000
 
 Counts = NDArray[np.float32]

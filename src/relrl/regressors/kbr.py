@@ -42,7 +42,7 @@ class KbrSettings:
 
 
 class Kbr:
-    """Keeps the inverse of the examples' covariance, so that a new target costs linear time and a new example quadratic.
+    """Keeps the inverse covariance of the examples, so a new target costs linear time and a new example quadratic.
 
     Past the capacity, the example that the others predict best is dropped.
     """
@@ -68,7 +68,7 @@ class Kbr:
         prior = self._values[:size].min()
         weights = self._weights[:size] - prior * self._ones[:size]
         predictions: Floats = prior + np.exp(-self._settings.sharpness * self._distances(situation)) @ weights
-        return np.minimum(predictions, self._values[:size].max())
+        return predictions.clip(max=self._values[:size].max())
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         checkpoint()

@@ -54,10 +54,10 @@ def _tuples(predicate: Predicate, true: State, goal: State) -> Iterable[tuple[st
     found = [atom[1:] for atom in atoms if atom[0] == name and len(atom) == 1 + arity]
     if kind not in ("chain", "longer"):
         return found
-    following = dict(sorted(found))  # type: ignore[arg-type, var-annotated]
+    following = {pair[0]: pair[1] for pair in sorted(found)}
     if kind == "chain":
         return ((start, end) for start in following for end in _chain(following, start))
-    lengths = {obj: sum(1 for _ in _chain(following, obj)) for pair in found for obj in pair}
+    lengths = {obj: len([*_chain(following, obj)]) for pair in found for obj in pair}
     return ((one, other) for one in lengths for other in lengths if lengths[one] > lengths[other])
 
 

@@ -113,7 +113,7 @@ class TrendiTree:
 
     def explain(self) -> Iterator[str]:
         yield ""
-        yield "The leaves, each with the mean value when it was made. An action's value comes from its leaf's prototypes."
+        yield "The leaves, each with its first mean value. An action's value comes from its leaf's prototypes."
         yield from explain_forest(self.forest)
         yield from explain_examples(self.prototypes)
 

@@ -1,0 +1,55 @@
+"""The relational TD family side by side, on the three goals of the blocks world."""
+
+from statistics import fmean
+
+from relrl.base.errors import counted
+from relrl.experiments.comparison import Trial, measure_curves
+from relrl.experiments.comparison_page import Curves, end_table, learning_curves
+from relrl.experiments.report import PAGE, Claim, Report
+from relrl.experiments.trials import TrialRunner
+from relrl.worlds.blocks.world import GOALS
+
+REGRESSORS = ("rib", "tg", "tilde", "trendi", "kbr")
+LEARNERS = (*(f"q/{regressor}" for regressor in REGRESSORS), "q-rrl", "td-lambda", "state-td")
+TRIALS, EPISODES, SECONDS, TESTS = 10, 1000, 60.0, 20
+ENOUGH = 0.9
+
+
+def reproduce(runner: TrialRunner, trials: int | None, episodes: int | None, seed: int) -> Report:
+    trials, episodes = trials or TRIALS, episodes or EPISODES
+    planned = [
+        Trial((f"blocks:size=5,goal={goal}",), "", learner, number, episodes, SECONDS, TESTS, seed)
+        for goal in GOALS
+        for number in range(trials)
+        for learner in LEARNERS
+    ]
+    by_goal = dict(zip(GOALS, measure_curves(runner, planned).values(), strict=True))
+    introduction = (
+        f"The systems among which Rodrigues, Gérard and Rouveirol place RIB, each with its defaults, on 5 blocks: "
+        f"{counted(trials, 'trial')} of {counted(episodes, 'episode')} or {SECONDS:g} s, from seed {seed}. At each "
+        f"test time a trial plays {TESTS} greedy episodes. The paper has no such experiment, so the claims are ours.",
+        "q/tg is Q-learning with the regressor TG. All measurements are in curves.csv, beside this page.",
+    )
+    report = Report(
+        runner.folder / PAGE,
+        "The relational TD family",
+        introduction,
+        [_claim(regressor, by_goal, episodes >= EPISODES) for regressor in REGRESSORS],
+        [learning_curves(f"The goal {goal}", curves) for goal, curves in by_goal.items()],
+        [end_table(f"At the end, for {goal}", curves) for goal, curves in by_goal.items()],
+    )
+    report.write()
+    return report
+
+
+def _claim(regressor: str, by_goal: dict[str, Curves], is_full: bool) -> Claim:
+    def share(goal: str, measure: str) -> float:
+        return fmean(getattr(trial[-1], measure) for trial in by_goal[goal][f"q/{regressor}"])
+
+    shares = share("stack", "optimal"), share("unstack", "solved"), share("on", "solved")
+    return Claim(
+        f"Q-learning with {regressor} learns all three goals.",
+        f"Of the last tests, at least {ENOUGH:.0%} are optimal for stack, and solved for unstack and on.",
+        min(shares) >= ENOUGH if is_full else None,
+        "stack {:.1%}, unstack {:.1%}, on {:.1%}.".format(*shares),
+    )
