@@ -9,6 +9,7 @@ import pytest
 
 import relrl
 from relrl.models import archive
+from benchmarks.domains import domain_file, write_problems
 from tests.worlds_for_tests import Corridor, Gamble
 
 STORED = Path(__file__).parent / "stored"
@@ -61,6 +62,21 @@ def test_backgammon_models_of_format_1_keep_opening_and_playing(name, least):
     model = relrl.load(STORED / f"format-1-{name}.relrl")
     assert relrl.evaluate(model, relrl.make("backgammon"), episodes=300).win_rate > least
     assert relrl.train(relrl.make("backgammon"), episodes=1, start_from=model).episodes == 501
+
+
+@pytest.mark.parametrize("name", ["tg", "trendi", "kbr", "q-rrl", "state-td"])
+def test_the_td_familys_models_of_format_1_keep_opening_and_working(name):
+    model, world = relrl.load(STORED / f"format-1-{name}.relrl"), relrl.make("blocks", size=3, goal="on")
+    assert relrl.evaluate(model, world).optimal == 1
+    assert relrl.train(world, episodes=1, start_from=model).episodes == 501
+
+
+def test_rules_of_format_1_keep_opening_and_working(examples, tmp_path):
+    courier = relrl.make(examples / "courier/domain.pddl", examples / "courier/large/p1.pddl")
+    foundry = relrl.make(domain_file("foundry"), write_problems("foundry", tmp_path / "large", [30]))
+    for name, world in (("rules", courier), ("relaxed-rules", foundry)):
+        model = relrl.load(STORED / f"format-1-{name}.relrl")
+        assert relrl.solve(model, world, search=False).plan
 
 
 def test_explain_shows_every_prototype_as_atoms_with_its_value():
