@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import relrl
-from relrl.models import archive
 from benchmarks.domains import domain_file, write_problems
+from relrl.models import archive
 from tests.worlds_for_tests import Corridor, Gamble
 
 STORED = Path(__file__).parent / "stored"

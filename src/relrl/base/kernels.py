@@ -32,14 +32,23 @@ def routine(function: Function) -> Function:
     return _compile(function, nogil=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def fragment(function: Function) -> Function:
+    """A part of one kernel, compiled only within it. Compiling it alone would compile all that it calls once more."""
+    return _compile(function, inline="always")
+
+
+def _compile(function: Function, **options: bool | str) -> Function:
     options |= {"_nrt": False, "no_cfunc_wrapper": True}
     # numba's cache misses a change in a callee from another file, so the digest goes into the cache's name.
     function.__qualname__ += f"_{_digest(function):08x}"
     try:
-        return cast(Function, numba.njit(function, cache=True, **options))
+        compiled = numba.njit(function, cache=True, **options)
     except RuntimeError:  # No cache folder is writable.
-        return cast(Function, numba.njit(function, **options))
+        compiled = numba.njit(function, **options)
+    # numba would compile a callee, and all below it, once more for each constant that it is called with.
+    if template := getattr(compiled, "get_call_template", None):
+        compiled.get_call_template = lambda types, named: template(tuple(map(numba.types.unliteral, types)), named)
+    return cast(Function, compiled)
 
 
 def _digest(function: Any) -> int:
@@ -63,7 +72,7 @@ class _CompileWatch(event.Listener):  # type: ignore[misc]
         if compilation.data["dispatcher"].py_func.__module__ not in _source_digests:
             return
         if self.started is None:
-            logging.getLogger("relrl").warning("Compiling kernels. This takes a few seconds, the first time only.")
+            logging.getLogger("relrl").warning("Compiling kernels. This can take half a minute, the first time only.")
         if self.depth == 0:
             self.started = time.perf_counter()
         self.depth += 1

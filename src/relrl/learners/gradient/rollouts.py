@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bits import draw
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import kernel, routine
+from relrl.base.kernels import fragment, kernel, routine
 from relrl.learners.gradient.columns import Columns, add_features
 from relrl.regressors.rules.ranking import rank
 from relrl.regressors.rules.runs import (
@@ -91,7 +91,7 @@ def practise(run: Run, scorer: Scorer, columns: Columns, group: Group) -> None:
             group.finished += 1
 
 
-@kernel
+@fragment
 def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
     if group.gradients.shape[1] == 0 and not group.detour_left:
         status = decide(run, scorer)
@@ -106,7 +106,7 @@ def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
     return status
 
 
-@kernel
+@fragment
 def _draw_options(run: Run, scorer: Scorer, group: Group) -> int:
     """Draw the choice and the references from the options that lead on. One that does not is struck off."""
     ranker, shortlist, chances = run.ranker, run.ranker.shortlist, group.chances

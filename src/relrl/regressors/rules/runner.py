@@ -26,7 +26,7 @@ from relrl.logic.relaxation import relaxation_of
 from relrl.logic.symbols import AtomList, Symbols
 from relrl.regressors.rules.options import ROLE, TRAVEL, new_options
 from relrl.regressors.rules.prices import new_prices
-from relrl.regressors.rules.ranking import new_ranker
+from relrl.regressors.rules.ranker import new_ranker
 from relrl.regressors.rules.roads import new_roads
 from relrl.regressors.rules.runs import (
     CRAMPED,

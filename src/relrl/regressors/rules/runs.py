@@ -7,13 +7,14 @@ import numpy as np
 from relrl.base.arrays import Flags, Ints
 from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import kernel, routine
+from relrl.base.kernels import fragment, kernel, routine
 from relrl.features.centred.scene import change, code_of, settle
 from relrl.logic.operators import NOT_APPLICABLE, Schemas, apply_action
 from relrl.logic.store import toggle
 from relrl.regressors.rules.options import ROLE, TRACK, TRAVEL
 from relrl.regressors.rules.prices import price
-from relrl.regressors.rules.ranking import Ranker, journey, rank
+from relrl.regressors.rules.ranker import Ranker
+from relrl.regressors.rules.ranking import journey, rank
 from relrl.regressors.rules.roads import EDGE, MOVE, OPERATOR, PREVIOUS, bind_move, explore, fresh_row, is_known
 from relrl.regressors.rules.scoring import Scorer
 from relrl.regressors.rules.shortlist import SCORE
@@ -147,7 +148,7 @@ def _write_way(run: Run, literal: int, binding: Ints, start: int) -> int:
     return end
 
 
-@kernel
+@fragment
 def leads_on(run: Run, option: Ints) -> bool:
     """Whether the option can be carried out, and ends in a new state."""
     return attempt(run, option) and bool(run.visited[_slot(run, run.tried_code)] < 0)
