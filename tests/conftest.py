@@ -17,7 +17,9 @@ def examples():
 
 @pytest.fixture(scope="session")
 def workshop_model(examples):
-    return relrl.train(relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small"))
+    """The lathe pays so little on these problems that three attempts sometimes miss it."""
+    world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small")
+    return relrl.train(world, "policy-gradient:attempts=8")
 
 
 @pytest.fixture(scope="session")

@@ -143,7 +143,7 @@ def test_a_run_that_learned_nothing_keeps_the_old_output(write):
     ("arguments", "message"),
     [
         ({"learner": "ribq"}, "Did you mean 'rib-q'"),
-        ({"regressor": "tree"}, "Known: rib"),
+        ({"regressor": "forest"}, "Known: kbr, rib"),
         ({"learner": "q:discont=0.9"}, "Did you mean 'discount'"),
         ({"learner": "q:discount=2"}, "from 0 to 1"),
         ({"learner": "q:discount=nan"}, "must be a number"),

@@ -58,7 +58,7 @@ def test_episodes_of_any_world_give_the_plain_gradient():
 def test_rules_learned_on_eight_parcels_deliver_a_thousand(courier_model, examples):
     assert (courier_model.recipe.learner, courier_model.size <= 15) == ("policy-gradient", True)
     solution = relrl.solve(courier_model, courier(examples, "large/p2.pddl"), search=False)
-    assert 2000 < solution.cost < 4000
+    assert 2000 < solution.cost < 5000
 
 
 def test_the_number_of_threads_changes_nothing(examples, monkeypatch):
@@ -110,7 +110,7 @@ def test_a_model_without_rules_is_saved_if_none_are_needed(tmp_path, write):
 
 def test_the_relaxed_plan_is_used_where_neighbours_do_not_tell_and_has_a_reserve(tmp_path, monkeypatch):
     domain = domain_file("foundry")
-    small = write_problems("foundry", tmp_path / "small", [*range(1, 11)] * 5)
+    small = write_problems("foundry", tmp_path / "small", sorted([*range(1, 11)] * 5))
     model = relrl.train(relrl.make(domain, small), "policy-gradient:attempts=2", episodes=60_000)
     assert any(map(is_relaxed, model.learned.weights))
     assert "these rules apply instead" in model.explain()

@@ -126,7 +126,7 @@ def test_damaged_content_gets_one_line(saved, member, change):
         relrl.load(saved)
 
 
-def test_damaged_bytes_are_noticed_or_harmless(workshop_model, saved):
+def test_damaged_bytes_are_noticed_or_harmless(workshop_rib, saved):
     rng, whole = Random(0), saved.read_bytes()
     for trial in range(300):
         place = rng.randrange(len(whole)) if trial % 2 else len(whole) - rng.randrange(1, 600)
@@ -135,13 +135,13 @@ def test_damaged_bytes_are_noticed_or_harmless(workshop_model, saved):
             model = relrl.load(saved)
         except (relrl.ModelError, relrl.LimitError):
             continue
-        assert model == workshop_model
+        assert model == workshop_rib
 
 
-def test_a_model_that_unpacks_too_large_is_neither_read_nor_written(workshop_model, saved, monkeypatch):
+def test_a_model_that_unpacks_too_large_is_neither_read_nor_written(workshop_rib, saved, monkeypatch):
     whole = saved.read_bytes()
     monkeypatch.setattr(archive, "MAX_UNPACKED", len(whole) + 1)
-    for use in (relrl.load, workshop_model.save):
+    for use in (relrl.load, workshop_rib.save):
         with pytest.raises(relrl.LimitError, match="unpacks"):
             use(saved)
     assert saved.read_bytes() == whole

@@ -42,7 +42,8 @@ class TrialRunner:
             jobs = max(min(self.jobs or cpu_count(), len(missing) - 1), 1)
             parallel = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
             for trial, result in chain(
-                [first], parallel(delayed(_in_worker)(os.getpid(), function, trial) for trial in missing[1:])
+                [first],
+                parallel(delayed(_in_worker)(os.getpid(), Path.cwd(), function, trial) for trial in missing[1:]),
             ):
                 write_atomically(paths[trial], json.dumps({"trial": repr(trial), "result": result}).encode())
                 results[trial] = result
@@ -60,9 +61,10 @@ class TrialRunner:
         }
 
 
-def _in_worker(parent: int, function: Callable[[Trial], Any], trial: Trial) -> tuple[Trial, Any]:
+def _in_worker(parent: int, folder: Path, function: Callable[[Trial], Any], trial: Trial) -> tuple[Trial, Any]:
     if os.getpid() != parent:
         _exit_with(parent)
+        os.chdir(folder)  # Workers outlive a run, and a trial may name files from where this one began.
     return trial, function(trial)
 
 
