@@ -79,6 +79,7 @@ class EpisodeArena:
                 listed = [each for some in conditions.values() for each in some]
                 self._pool = Pool(conditions, Lexicon([], listed))
                 self._stage = Stage(self._pool.lexicon, self._pool.actions, 2 * len(listed))
+                self._no_rules = compile_rules({}, self._pool.actions, self._pool.lexicon)
         return self._pool
 
     def practise(self, case: Case, scorer: Scorer, columns: Columns, episodes: int) -> Practice:
@@ -90,7 +91,7 @@ class EpisodeArena:
         return Practice(gradients, returns, solved, int(steps.sum()), int(rewarded.sum()))
 
     def test(self, case: Case, scorer: Scorer | None) -> Mark:
-        rng, scorer = Random(case.seed), scorer or compile_rules({}, self.pool().actions, self.pool().lexicon)
+        rng, scorer = Random(case.seed), scorer or self._no_rules
         results = [self._play(case, scorer, rng) for _ in range(self._repeats)]
         return Mark(all(result.solved for result in results), fmean(result.reward for result in results))
 
