@@ -16,7 +16,7 @@ from relrl.features.aliasing import with_names
 from relrl.features.walks import BUCKETS, Counts, Walks
 from relrl.logic.atoms import Situation
 from relrl.regressors.examples import Prototype, example_of, explain_examples, pack_examples, unpack_examples
-from relrl.worlds.protocol import World, constants_of
+from relrl.worlds.protocol import World, named_in
 
 MAX_CAPACITY = 5000
 SAME = 1e-5
@@ -152,7 +152,7 @@ class KbrExamples:
         return asdict(self.kbr)
 
     def regressor(self, world: World) -> Kbr:
-        named = (lambda name: True) if self.kbr.names else constants_of(world).__contains__
+        named = named_in(world, self.kbr.names)
         return Kbr(self.kbr, Walks(named, self.kbr.length, self.kbr.step_weight), self.items)
 
     def snapshot(self, regressor: Kbr) -> Self:

@@ -1,6 +1,7 @@
 """What learners may ask of a world. `World` and `Episode` are required; each other ability is optional."""
 
 import math
+from collections.abc import Callable
 from enum import Enum
 from random import Random
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -140,6 +141,11 @@ def tasks_of(world: World) -> list[HasTask]:
 def constants_of(world: World) -> frozenset[str]:
     """The objects whose names matter: the world's attribute `constants`, if it has one."""
     return frozenset(getattr(world, "constants", ()))
+
+
+def named_in(world: World, names: bool) -> Callable[[str], bool]:
+    """Whether an object goes by its name: all do with `names`, and otherwise only the world's constants."""
+    return (lambda name: True) if names else constants_of(world).__contains__
 
 
 def is_built_in(world: World) -> bool:

@@ -62,7 +62,8 @@ class GradientLearner:
         settings, start, self._end = self._settings, self._book.weights, self.episodes + episodes
         if not episodes:
             return
-        self._tasks = tasks_of(world) and training_order(tasks_of(world))
+        tasks = tasks_of(world)
+        self._tasks = tasks and training_order(tasks)
         arena_for = cache(partial(self._new_arena, world, [*start, *self._book.plain]))
         self._arena = arena_for(any(map(is_relaxed, start)))
         self._exam = exam(len(self._arena), stream(self._seed, "exam"))

@@ -8,7 +8,7 @@ from relrl.base.errors import OptionError
 from relrl.base.options import Options, configure, require_range
 from relrl.features.aliasing import goes_by_names
 from relrl.features.colours import ColourDistance
-from relrl.worlds.protocol import Distance, HasDistance, World, constants_of, name_of
+from relrl.worlds.protocol import Distance, HasDistance, World, name_of, named_in
 
 MAX_PROTOTYPES = 1_000_000
 
@@ -39,7 +39,7 @@ class RibSettings:
 
     def new_distance(self, world: World) -> Distance:
         if self.distance == "colours":
-            return ColourDistance((lambda name: True) if self.names else constants_of(world).__contains__, self.rounds)
+            return ColourDistance(named_in(world, self.names), self.rounds)
         if not isinstance(world, HasDistance):
             raise OptionError(
                 f"this RIB uses the world's own distance, and {name_of(world)} has none. "

@@ -13,7 +13,7 @@ from relrl.features.queries.boards import Board, Oracle
 from relrl.features.queries.language import Language, Predicate, Query, variables_in
 from relrl.logic.atoms import Atom, Situation
 from relrl.regressors.trees.forest import Forest, Path, Split, Tree, held_on
-from relrl.worlds.protocol import World, constants_of
+from relrl.worlds.protocol import World, named_in
 from relrl.worlds.walks import random_walks
 
 REFINED = 2
@@ -35,7 +35,7 @@ class Candidates:
 
     def __init__(self, world: World, names: bool, in_use: Iterable[Predicate]) -> None:
         self._world, self._in_use = world, list(in_use)
-        self.named: Callable[[str], bool] = (lambda name: True) if names else constants_of(world).__contains__
+        self.named = named_in(world, names)
         self._language: Language | None = None
         self._use(Oracle(self._in_use))
 
