@@ -82,5 +82,5 @@ def test_an_unfit_game_is_refused_by_name(name, reason):
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
-    with pytest.raises(relrl.WorldError, match="pip install open-spiel"):
+    with pytest.raises(relrl.WorldError, match=r'pip install "\.\[open-spiel\]"'):
         relrl.make("connect-four")

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, Self, TypeAlias
 
 from relrl.base.errors import IllegalActionError, OptionError, WorldError, quote, suggest
+from relrl.base.extras import require_extra
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State
 from relrl.logic.vocabulary import Vocabulary, symbols
@@ -27,10 +28,7 @@ class OpenSpielGame(Game):
     def __init__(
         self, game: str, describe: Describe, relations: Mapping[str, Sequence[Attribute]] | None = None
     ) -> None:
-        try:
-            import pyspiel
-        except ImportError:
-            raise WorldError("this game needs OpenSpiel. Install it with: pip install open-spiel") from None
+        pyspiel = require_extra("pyspiel", "open-spiel", "this game")
         if not isinstance(game, str) or not callable(describe):
             raise OptionError("OpenSpielGame takes the game's name, and a function describe(state, player).")
         if (short_name := game.partition("(")[0]) not in pyspiel.registered_names():
