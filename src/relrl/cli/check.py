@@ -9,22 +9,34 @@ from relrl.cli.console import BAD_INPUT, NO_RESULT, note, say
 
 
 def check(
-    domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="A PDDL domain file, or any other world.")],
+    domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="A PDDL or RDDL domain file, or any other world.")],
     problems: Problems = None,
     plan: Annotated[str | None, typer.Option("--plan", metavar="PLAN", help="A plan for the one problem.")] = None,
 ) -> None:
-    """Check PDDL files, a plan, or a world written in Python."""
-    from relrl.worlds.catalog import is_pddl
+    """Check PDDL or RDDL files, a plan, or a world written in Python."""
+    from relrl.worlds.catalog import is_pddl, is_rddl
 
     if not is_pddl(domain, problems or ()):
         if plan is not None:
             raise OptionError("--plan needs a PDDL domain and one problem.")
-        relrl.check_world(relrl.make(domain, *problems or ()))
-        say(f"{domain}: the world keeps to the protocol.")
+        relrl.check_world(world := relrl.make(domain, *problems or ()))
+        say(_describe_rddl(world) if is_rddl(domain) else f"{domain}: the world keeps to the protocol.")
     elif plan is None:
         _check_files(domain, problems or [])
     else:
         _check_plan(domain, problems or [], plan)
+
+
+def _describe_rddl(world: "relrl.World") -> str:
+    from relrl.rddl import RddlWorld
+
+    assert isinstance(world, RddlWorld)
+    return "\n".join(
+        f"{name}: instance of {each.name}, {counted(len(each.dynamics.atoms), 'state fluent')}, "
+        f"{counted(len(each.dynamics.facts), 'fact')}, {counted(len(each.all_actions()), 'action')}, "
+        f"horizon {each.max_steps}"
+        for name, each in zip(world.problems, world.members, strict=True)
+    )
 
 
 def _check_files(path: str, problems: list[str]) -> None:

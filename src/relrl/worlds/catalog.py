@@ -1,4 +1,4 @@
-"""Making a world from its name, a PDDL file, or a class in a Python file."""
+"""Making a world from its name, PDDL or RDDL files, or a class in a Python file."""
 
 import importlib.util
 import inspect
@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from relrl.base.errors import FileError, OptionError, WorldError, quote, suggest
 from relrl.base.files import PathLike
@@ -18,14 +18,21 @@ from relrl.worlds.open_spiel import ConnectFour
 from relrl.worlds.pddl import PddlWorld
 from relrl.worlds.protocol import World
 
+if TYPE_CHECKING:
+    from relrl.worlds.rddl import RddlWorld
+
 BUILT_IN: dict[str, Callable[..., World]] = {"blocks": Blocks, "backgammon": Backgammon, "connect-four": ConnectFour}
 USER_MODULE = "relrl_world_"
 _PYTHON_CLASS = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<options>.*))?)?")
 
 
 def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
-    """A built-in world (`"blocks:size=9"`), a PDDL domain with problem files or folders, or `"file.py:Class"`."""
+    """A built-in world (`"blocks:size=9"`), a PDDL or RDDL domain with files or folders, or `"file.py:Class"`."""
     spec = os.fspath(world)
+    if is_rddl(spec):
+        from relrl.worlds.rddl import RddlWorld  # It needs an extra.
+
+        return _build(lambda: RddlWorld(spec, problems), "an RDDL world", options)
     if is_pddl(spec, problems):
         return _build(lambda: PddlWorld(spec, problems), "a PDDL world", options)
     if match := _PYTHON_CLASS.fullmatch(spec):
@@ -35,7 +42,8 @@ def make(world: PathLike, /, *problems: PathLike, **options: Any) -> World:
         factory, written = BUILT_IN[name], parse_spec(spec)[1]
     else:
         raise OptionError(
-            f"{quote(spec)} is not a built-in world, a PDDL domain file or file.py:Class.{suggest(name, BUILT_IN)}"
+            f"{quote(spec)} is not a built-in world, a PDDL or RDDL domain file or file.py:Class."
+            + suggest(name, BUILT_IN)
         )
     if problems:
         raise OptionError(f"{name} takes no problem files, but got {quote(problems[0])}. Options follow a colon.")
@@ -46,12 +54,18 @@ def files_of(spec: str, world: World) -> list[str]:
     """The files that `world` was made from by `make(spec, ...)`."""
     if isinstance(world, PddlWorld):
         return [spec, *world.problems]
+    if is_rddl(spec):
+        return cast("RddlWorld", world).files
     return [match["file"]] if (match := _PYTHON_CLASS.fullmatch(spec)) else []
+
+
+def is_rddl(spec: str) -> bool:
+    return spec.lower().endswith(".rddl") and not _PYTHON_CLASS.fullmatch(spec)
 
 
 def is_pddl(spec: str, problems: Sequence[PathLike]) -> bool:
     """Whether `spec` is meant as a PDDL domain file. A built-in name alone wins over a file of that name."""
-    if _PYTHON_CLASS.fullmatch(spec):
+    if _PYTHON_CLASS.fullmatch(spec) or is_rddl(spec):
         return False
     if _built_in_name(spec) in BUILT_IN:
         return bool(problems) and Path(spec).is_file()

@@ -1,0 +1,14 @@
+"""RDDL models with boolean fluents and one action a step, parsed and simulated by pyRDDLGym."""
+
+import io
+from contextlib import redirect_stdout
+
+from relrl.base.extras import require_extra
+
+with redirect_stdout(io.StringIO()):  # pygame, which it imports, prints a greeting.
+    require_extra("pyRDDLGym", "rddl", "RDDL")
+
+from relrl.worlds.rddl.errors import RddlError
+from relrl.worlds.rddl.world import InstanceWorld, RddlWorld
+
+__all__ = ["InstanceWorld", "RddlError", "RddlWorld"]
