@@ -1,0 +1,66 @@
+"""Learners on Gymnasium's Taxi and on RDDL: `python -m benchmarks.adapters WORLD LEARNER...`.
+
+WORLD is `taxi`, `rainy-taxi`, or a domain of IPPC 2011 or 2014, such as `IPPC2011/SysAdmin`. A domain is trained on
+instance 1 and tested on instance 10, and comes from `pip install rddlrepository`. A LEARNER is written as for
+`relrl compare`, or is `random` or `noop`.
+"""
+
+import argparse
+import time
+from importlib.resources import files
+from random import Random
+
+import relrl
+from relrl.base.intervals import mean_interval
+
+TEST_SEED = 1000
+
+
+class RandomPolicy:
+    def choose(self, situation: relrl.Situation, rng: Random) -> relrl.Atom:
+        return rng.choice(situation.actions)
+
+
+class DoNothing:
+    def choose(self, situation: relrl.Situation, rng: Random) -> relrl.Atom:
+        return ("noop",)
+
+
+def worlds(name: str) -> tuple[relrl.World, relrl.World]:
+    """The world to train on, and the one to test on."""
+    if name.endswith("taxi"):
+        taxi = relrl.make(f"{files('relrl')}/examples/taxi.py:Taxi", rainy=name.startswith("rainy"))
+        return taxi, taxi
+    folder = f"{files('rddlrepository')}/archive/competitions/{name}/MDP"
+    small, large = (relrl.make(f"{folder}/domain.rddl", f"{folder}/instance{number}.rddl") for number in (1, 10))
+    return small, large
+
+
+def figures(policy: object, world: relrl.World, tests: int) -> str:
+    result = relrl.evaluate(policy, world, episodes=tests, seed=TEST_SEED)
+    low, high = mean_interval([test.reward for test in result.tests])
+    return f"mean return {result.mean_reward:.2f} ({low:.2f} to {high:.2f}) in {result.episodes} episodes"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("world")
+    parser.add_argument("learners", nargs="+")
+    parser.add_argument("--episodes", type=int, help="For training. Without it or --seconds, the default budget.")
+    parser.add_argument("--seconds", type=float)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--tests", type=int, default=1000)
+    given = parser.parse_args()
+    small, large = worlds(given.world)
+    for name in given.learners:
+        if name in (fixed := {"random": RandomPolicy(), "noop": DoNothing()}):
+            print(f"{given.world}, {name}: {figures(fixed[name], large, given.tests)}", flush=True)
+            continue
+        learner, _, regressor = name.partition("/")
+        for seed in range(given.seeds):
+            started = time.process_time()
+            model = relrl.train(
+                small, learner, regressor or None, episodes=given.episodes, seconds=given.seconds, seed=seed
+            )
+            cost = f"{model.episodes} episodes, {time.process_time() - started:.0f} s of CPU, size {model.size}"
+            print(f"{given.world}, {name}, seed {seed} ({cost}): {figures(model, large, given.tests)}", flush=True)
