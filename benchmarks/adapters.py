@@ -1,8 +1,8 @@
 """Learners on Gymnasium's Taxi and on RDDL: `python -m benchmarks.adapters WORLD LEARNER...`.
 
-WORLD is `taxi`, `rainy-taxi`, or a domain of IPPC 2011 or 2014, such as `IPPC2011/SysAdmin`. A domain is trained on
-instance 1 and tested on instance 10, and comes from `pip install rddlrepository`. A LEARNER is written as for
-`relrl compare`, or is `random` or `noop`.
+WORLD is `taxi`, `rainy-taxi`, one of `PLAIN`, or a domain of IPPC 2011 or 2014, such as `IPPC2011/SysAdmin`. A domain
+is trained on instance 1 and tested on instance 10, and comes from `pip install rddlrepository`. A LEARNER is written as
+for `relrl compare`, or is `random` or `noop`.
 """
 
 import argparse
@@ -11,14 +11,15 @@ from importlib.resources import files
 from random import Random
 
 import relrl
-from relrl.base.intervals import mean_interval
+from relrl.gymnasium import GymnasiumWorld
 
 TEST_SEED = 1000
-
-
-class RandomPolicy:
-    def choose(self, situation: relrl.Situation, rng: Random) -> relrl.Atom:
-        return rng.choice(situation.actions)
+PLAIN = {
+    "FrozenLake-v1": lambda cell: [(f"at{cell}",)],
+    "Blackjack-v1": lambda hand: [(f"sum{hand[0]}",), (f"dealer{hand[1]}",), (f"ace{hand[2]}",)],
+    "CartPole-v1": lambda values: [(f"positive{place}",) for place, value in enumerate(values) if value > 0],
+}
+"""Environments described without objects or relations."""
 
 
 class DoNothing:
@@ -28,6 +29,9 @@ class DoNothing:
 
 def worlds(name: str) -> tuple[relrl.World, relrl.World]:
     """The world to train on, and the one to test on."""
+    if name in PLAIN:
+        plain = GymnasiumWorld(name, PLAIN[name])
+        return plain, plain
     if name.endswith("taxi"):
         taxi = relrl.make(f"{files('relrl')}/examples/taxi.py:Taxi", rainy=name.startswith("rainy"))
         return taxi, taxi
@@ -38,7 +42,7 @@ def worlds(name: str) -> tuple[relrl.World, relrl.World]:
 
 def figures(policy: object, world: relrl.World, tests: int) -> str:
     result = relrl.evaluate(policy, world, episodes=tests, seed=TEST_SEED)
-    low, high = mean_interval([test.reward for test in result.tests])
+    low, high = result.mean_reward_interval
     return f"mean return {result.mean_reward:.2f} ({low:.2f} to {high:.2f}) in {result.episodes} episodes"
 
 
@@ -53,7 +57,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     small, large = worlds(given.world)
     for name in given.learners:
-        if name in (fixed := {"random": RandomPolicy(), "noop": DoNothing()}):
+        if name in (fixed := {"random": "random", "noop": DoNothing()}):
             print(f"{given.world}, {name}: {figures(fixed[name], large, given.tests)}", flush=True)
             continue
         learner, _, regressor = name.partition("/")

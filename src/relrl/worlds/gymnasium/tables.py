@@ -17,8 +17,8 @@ from relrl.worlds.walks import random_walks
 
 MAX_ENTRIES = 1_000_000
 OPEN_ENDED = 0.02
-"""Walks have not found a world's actions if over this share of those offered were new, and widening finds no others."""
-MANY_ACTIONS = 1000
+"""Walks have not found all the actions if over this share of those that they were offered came only once."""
+MANY_NAMES = 1000
 SPARE_IF_OPEN_ENDED = 4096
 
 
@@ -95,7 +95,7 @@ def _is_open_ended(offers: Counter[Atom]) -> bool:
     """As for backgammon's moves: each has a name of its own, and the walks kept meeting new ones (Good-Turing)."""
     names = {name for action in offers for name in action[1:]} | {action[0] for action in offers}
     once = sum(count == 1 for count in offers.values())
-    return len(names) > MANY_ACTIONS and once > OPEN_ENDED * offers.total()
+    return len(names) > MANY_NAMES and once > OPEN_ENDED * offers.total()
 
 
 def _widened(seen: Collection[Atom], others: Iterable[Atom], kind: str) -> Iterator[Atom]:

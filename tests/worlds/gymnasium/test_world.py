@@ -1,0 +1,133 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+import relrl
+
+gymnasium = pytest.importorskip("gymnasium")
+
+from relrl.gymnasium import GymnasiumWorld  # noqa: E402
+
+
+class Counter(gymnasium.Env):
+    """Its actions, numbered from 5, add 1, add a random amount, or stop. It truncates at 3."""
+
+    action_space = gymnasium.spaces.Discrete(3, start=5)
+    observation_space = gymnasium.spaces.Discrete(10**6)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.count = 0
+        return 0, {}
+
+    def step(self, action):
+        self.count += {5: 1, 6: int(self.np_random.integers(10, 1000)), 7: 0}[action]
+        return self.count, self.count - 1, action == 7, self.count == 3, {}
+
+    def action_masks(self):
+        return np.array([True, True, self.count > 0])
+
+
+def count(observation):
+    return [("count", str(observation))]
+
+
+def counter(source=Counter, describe=count, **options):
+    return GymnasiumWorld(source, describe, **{"actions": ["add", "roll", "stop"]} | options)
+
+
+@pytest.mark.parametrize("source", [Counter, Counter()])
+def test_live_episodes_do_not_share_an_environment(source):
+    world = counter(source)
+    first, second = world.begin(Random(0)), world.begin(Random(0))
+    for episode in (first, second, first):
+        episode.step(("add",))
+    assert (first.situation.state, second.situation.state) == ({("count", "2")}, {("count", "1")})
+
+
+def test_a_function_must_make_a_new_environment_each_time():
+    shared = Counter()
+    world = counter(lambda: shared)
+    with pytest.raises(relrl.WorldError, match="same environment twice"):
+        _ = world.begin(Random(0)), world.begin(Random(1))
+
+
+def test_environments_are_reused_once_their_episodes_end_or_are_dropped():
+    made = []
+    world, ended = counter(lambda: made.append(Counter()) or made[-1]), []
+    for _ in range(5):
+        world.begin(Random(0))
+        ended.append(episode := world.begin(Random(0)))
+        episode.step(("add",))
+        episode.step(("stop",))
+    assert len(made) == 1
+
+
+def test_the_episodes_rng_decides_its_luck_also_when_reseeded():
+    def roll(seed):
+        episode = counter().begin(rng := Random(0))
+        rng.seed(seed)
+        return episode.step(("roll",)).reward
+
+    assert roll(1) == roll(1) != roll(2)
+
+
+def test_the_mask_and_the_last_reward_decide_legality_and_success():
+    def end(adds, **options):
+        episode = counter(**options).begin(Random(0))
+        with pytest.raises(relrl.IllegalActionError):
+            episode.step(("stop",))
+        for _ in range(adds):
+            episode.step(("add",))
+        return episode.step(("stop",)).status
+
+    assert (end(1), end(2)) == (relrl.Status.FAILURE, relrl.Status.SUCCESS)
+    assert end(1, success=lambda observation, reward, info: observation == 1) is relrl.Status.SUCCESS
+
+
+def test_a_time_limit_is_the_step_limit_and_not_the_end():
+    episode = counter(lambda: gymnasium.wrappers.TimeLimit(Counter(), 2)).begin(Random(0))
+    assert episode.max_steps == 2
+    assert {episode.step(("roll",)).status for _ in range(4)} == {relrl.Status.RUNNING}
+
+
+def test_an_environments_own_truncation_is_not_the_end_either():
+    episode = counter().begin(Random(0))
+    assert {episode.step(("add",)).status for _ in range(3)} == {relrl.Status.RUNNING}
+    assert episode.truncated
+    assert episode.situation.actions
+    with pytest.raises(relrl.WorldError, match="truncated this episode after 3 steps"):
+        episode.step(("add",))
+
+
+def test_taxis_atoms_tell_what_its_actions_do(examples):
+    world = relrl.make(f"{examples}/taxi.py:Taxi")
+    relrl.check_world(world)
+    episode, rng = world.begin(Random(0)), Random(1)
+    for _ in range(300):
+        situation = episode.situation
+        [here] = [atom[1] for atom in situation.state if atom[0] == "taxi"]
+        drives = [action for action in situation.actions if action[0] == "drive"]
+        assert {drive[1:] for drive in drives} == {fact[1:] for fact in situation.facts if fact[1] == here}
+        assert (("pick-up", here) in situation.actions) == (("passenger", here) in situation.state)
+        episode.step(drive := rng.choice(drives))
+        assert ("taxi", drive[2]) in episode.situation.state
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"source": "Taxy-v4"}, "Did you mean"),
+        ({"source": "Pendulum-v1"}, "Discrete action space"),
+        ({"source": 3}, "needs an id"),
+        ({"describe": None}, "must be a function"),
+        ({"describe": lambda observation: None}, "describe must give a set or list"),
+        ({"describe": lambda observation: [("count", observation)]}, "Names and objects are strings"),
+        ({"actions": ["add"]}, "a list of 3"),
+        ({"actions": ["add", "add", "stop"]}, "both called"),
+    ],
+)
+def test_a_mistake_is_explained(options, message):
+    with pytest.raises(relrl.RelrlError, match=message):
+        relrl.check_world(counter(**options))

@@ -1,0 +1,178 @@
+import os
+import subprocess
+import sys
+from random import Random
+from statistics import fmean
+
+import pytest
+
+import relrl
+from relrl.worlds.catalog import files_of
+
+pytest.importorskip("pyRDDLGym")
+
+DOMAIN = """\
+domain lamps {
+    types { lamp : object; tint : {@red, @blue}; };
+    pvariables {
+        WATTS(lamp) : { non-fluent, int, default = 1 };
+        TINT(lamp) : { non-fluent, tint, default = @red };
+        FEEDS(lamp, lamp) : { non-fluent, bool, default = false };
+        lit(lamp) : { state-fluent, bool, default = false };
+        fused : { state-fluent, bool, default = false };
+        light(lamp) : { action-fluent, bool, default = false };
+        overload : { action-fluent, bool, default = false };
+    };
+    cpfs {
+        lit'(?l) = light(?l) | (lit(?l) ^ Bernoulli(0.75)) | exists_{?m : lamp} [FEEDS(?m, ?l) ^ light(?m)];
+        fused' = overload;
+    };
+    reward = sum_{?l : lamp} [WATTS(?l) * lit(?l)];
+    termination { fused; };
+    action-preconditions { forall_{?l : lamp} [light(?l) => ~lit(?l)]; };
+}
+"""
+INSTANCE = """\
+non-fluents wiring {
+    domain = lamps;
+    objects { lamp : {a, b, c}; };
+    non-fluents { WATTS(a) = 5; TINT(b) = @blue; FEEDS(b, c); };
+}
+instance hall {
+    domain = lamps;
+    non-fluents = wiring;
+    init-state { lit(a); };
+    max-nondef-actions = 1;
+    horizon = 7;
+    discount = 1.0;
+}
+"""
+NOOP = ("noop",)
+
+
+@pytest.fixture
+def lamps(write):
+    """The world, after replacing a piece of text in whichever file has it."""
+
+    def make(old="", new=""):
+        assert old in DOMAIN + INSTANCE
+        return relrl.make(write("d.rddl", DOMAIN.replace(old, new)), write("i.rddl", INSTANCE.replace(old, new)))
+
+    return make
+
+
+def test_fluents_are_atoms_and_non_fluents_are_facts(lamps):
+    world = lamps()
+    relrl.check_world(world)
+    episode = world.begin(Random(0))
+    assert episode.situation.state == {("lit", "a")}
+    assert {fact for fact in episode.situation.facts if not fact[0].startswith("type:")} == {
+        ("WATTS=5", "a"), ("FEEDS", "b", "c"), ("TINT", "a", "red"), ("TINT", "b", "blue"), ("TINT", "c", "red"),
+    }  # fmt: skip
+    assert (world.constants, world.deterministic, episode.max_steps) == ({"red", "blue"}, False, 7)
+    assert episode.step(("light", "b")).reward == 5
+    assert episode.situation.state >= {("lit", "b"), ("lit", "c")}
+    assert lamps("Bernoulli(0.75)", "KronDelta(true)").deterministic
+
+
+@pytest.mark.parametrize("section", ["action-preconditions", "state-action-constraints"])
+def test_preconditions_decide_what_is_legal(lamps, section):
+    episode = lamps("action-preconditions", section).begin(Random(0))
+    assert list(episode.situation.actions) == [NOOP, ("light", "b"), ("light", "c"), ("overload",)]
+    with pytest.raises(relrl.IllegalActionError):
+        episode.step(("light", "a"))
+
+
+def test_a_precondition_can_forbid_doing_nothing(lamps):
+    world = lamps("=> ~lit(?l)];", "=> ~lit(?l)]; exists_{?l : lamp} [light(?l)];")
+    assert list(world.begin(Random(0)).situation.actions) == [("light", "b"), ("light", "c")]
+
+
+def test_termination_ends_an_episode_and_the_horizon_only_limits_it(lamps):
+    episode = lamps().begin(Random(0))
+    assert {episode.step(NOOP).status for _ in range(10)} == {relrl.Status.RUNNING}
+    assert episode.step(("overload",)).status is relrl.Status.FAILURE
+
+
+def test_episodes_that_began_alike_have_their_own_luck_at_the_stated_odds(lamps):
+    world, episodes = lamps(), []
+    for number in range(1000):
+        episodes.append(world.begin(rng := Random(0)))
+        rng.seed(number)
+    assert {episode.step(NOOP).reward for episode in episodes} == {5}
+    assert fmean(("lit", "a") in episode.situation.state for episode in episodes) == pytest.approx(0.75, abs=0.05)
+
+
+def test_another_process_makes_the_same_run_and_is_silent(lamps, tmp_path):
+    script = (
+        "import random, relrl; from relrl.worlds.walks import random_walks\n"
+        "walks = random_walks(relrl.make('d.rddl', 'i.rddl'), random.Random(3))\n"
+        "trace = repr([(sorted(episode.situation.state), outcome) for episode, outcome in walks])\n"
+    )
+    lamps()
+    other = subprocess.run(
+        [sys.executable, "-c", script + "print(trace)"],
+        cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": "77"}, capture_output=True, text=True,
+    )  # fmt: skip
+    exec(script.replace("'d.", f"'{tmp_path}/d.").replace("'i.", f"'{tmp_path}/i."), here := {})
+    assert (other.stdout, other.stderr) == (here["trace"] + "\n", "")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["d.rddl", "i.rddl"]
+
+
+def test_a_folder_may_hold_the_domain_shared_non_fluents_and_files_of_several_instances(write, tmp_path):
+    wiring, hall = INSTANCE.split("instance")
+    hall = "instance" + hall
+    files = {"domain": DOMAIN, "p2": hall, "p10": hall + hall.replace("hall", "attic"), "wiring": wiring}
+    paths = [str(write(f"{name}.rddl", text)) for name, text in files.items()]
+    world = relrl.make(paths[0], tmp_path)
+    assert list(world.problems) == [paths[1], f"{paths[2]}:hall", f"{paths[2]}:attic"]
+    assert files_of(paths[0], world) == paths
+    assert len(relrl.make(write("all.rddl", DOMAIN + INSTANCE)).problems) == 1
+    with pytest.raises(relrl.RelrlError, match="needs instances"):
+        relrl.make(paths[0])
+    with pytest.raises(relrl.RelrlError, match="Give the domain first"):
+        relrl.make(paths[1], paths[0])
+
+
+def test_files_from_windows_read_the_same(lamps, write):
+    domain = b"\xef\xbb\xbf// caf\xe9\r\n" + DOMAIN.replace("\n", "\r\n").encode()
+    world = relrl.make(write("D.RDDL", domain), write("i.txt", INSTANCE + "// no newline"))
+    assert world.vocabulary == lamps().vocabulary
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("state-fluent, bool", "state-fluent, int", "d.rddl:7:9: the state-fluent 'lit' has the range int"),
+        ("action-fluent, bool", "action-fluent, real", "the action-fluent 'light' has the range real"),
+        ("action-fluent, bool, default = false", "action-fluent, bool, default = true", "'light' is true by default"),
+        ("pvariables {", "pvariables { glow : { observ-fluent, bool };", "'glow' is an observation"),
+        ("actions = 1", "actions = 2", r"i.rddl:10:5: .* concurrent actions \(max-nondef-actions is 2"),
+        ("max-nondef-actions = 1;", "", "concurrent actions"),
+        ("horizon = 7", "horizon = pos-inf", "needs a horizon"),
+        ("horizon = 7;", "horizon = 7", "i.rddl:12:5: unexpected 'discount'"),
+        ("1.0;\n}", "1.0;", "ends too soon"),
+        ("~lit", "!lit", "d.rddl:18:.* no character '!'"),
+        ("reward = sum_{?l : lamp} [WATTS(?l) * lit(?l)];", "", "no reward section"),
+        ("lit(a);", "lit(z);", "i.rddl: .*'z'"),
+        ("* lit(?l)", "* lti(?l)", "'lti' is not defined"),
+        ("0.75", "1.75", "Bernoulli p must be in the range"),
+        ("reward = ", "reward = 1 / 0 + ", "not a finite number"),
+        ("non-fluents = wiring", "non-fluents = wires", "no non-fluents block named 'wires'"),
+        ("termination", "state-invariants", "first state breaks this invariant"),
+        ("termination { fused; }", "state-invariants { ~fused; }", "a step led to breaks this invariant"),
+        ("FEEDS(lamp, lamp)", f"FEEDS({', '.join(['lamp'] * 14)})", "more than the limit"),
+        ("= overload", "= " + "~" * 2000 + "overload", "nested too deeply"),
+    ],
+    ids=lambda value: value[:20],
+)  # fmt: skip
+def test_a_bad_or_unsupported_model_is_explained(lamps, old, new, message):
+    with pytest.raises(relrl.RelrlError, match=message):
+        lamps(old, new)
+
+
+def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyRDDLGym", None)
+    monkeypatch.delitem(sys.modules, "relrl.worlds.rddl", raising=False)
+    with pytest.raises(relrl.RelrlError, match=r"pip install .*\[rddl\]"):
+        relrl.make("domain.rddl", "instance.rddl")
