@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean, variance
 from typing import Any, TypeAlias
 
-from relrl.base.clock import TimeLimit, checkpoint
+from relrl.base.clock import TimeLimit, checkpoint, uninterrupted
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.intervals import Interval, share_interval
@@ -79,7 +79,7 @@ def duel(
             if pair and not seat:
                 checkpoint()
             rng = stream(seed, "duel", pair)
-            with TimeLimit(None):
+            with uninterrupted():
                 seats = (opponent, player) if seat else (player, opponent)
                 result, length = game.play_out(seats, rng.getrandbits(63), stream(seed, "moves", number))
             results.append(result_for(seat, result))

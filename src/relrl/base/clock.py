@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Self
 
@@ -23,32 +25,46 @@ class _TimeUp(BaseException):
 
 
 class TimeLimit:
-    """`with TimeLimit(seconds):` leaves the block at the first checkpoint after that. The innermost one applies."""
+    """`with TimeLimit(seconds):` leaves the block at the first checkpoint after that.
+
+    The limits around it still apply. Where several have run out, a checkpoint leaves only the innermost of them, so
+    that the code after it can keep what was found.
+    """
 
     def __init__(self, seconds: float | None) -> None:
         self.deadline = math.inf if seconds is None else now() + seconds
 
     def __enter__(self) -> Self:
-        self._token = _limit.set(self)
+        self._token = _limits.set((self, *_limits.get()))
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: object) -> bool:
-        _limit.reset(self._token)
-        return kind is _TimeUp
+        _limits.reset(self._token)
+        return isinstance(error, _TimeUp) and error.args[0] is self
 
     def expire(self) -> None:
         self.deadline = -math.inf
 
 
-_limit: ContextVar[TimeLimit | None] = ContextVar("limit", default=None)
+_limits: ContextVar[tuple[TimeLimit, ...]] = ContextVar("limits", default=())
+"""The innermost first."""
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A block that the limits around it do not cut short."""
+    token = _limits.set(())
+    try:
+        yield
+    finally:
+        _limits.reset(token)
 
 
 def seconds_left() -> float:
-    limit = _limit.get()
-    return math.inf if limit is None else limit.deadline - now()
+    return min((limit.deadline for limit in _limits.get()), default=math.inf) - now()
 
 
 def checkpoint() -> None:
-    limit = _limit.get()
-    if limit is not None and now() >= limit.deadline:
-        raise _TimeUp
+    for limit in _limits.get():
+        if now() >= limit.deadline:
+            raise _TimeUp(limit)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relrl.base.arrays import Floats
-from relrl.base.clock import TimeLimit
+from relrl.base.clock import uninterrupted
 from relrl.base.options import Options, configure, require_range
 from relrl.features.aliasing import with_names
 from relrl.logic.atoms import Situation
@@ -70,7 +70,7 @@ class Trendi:
         self._ribs[leaf].learn(replace(situation, actions=[atom]), 0, target)
         self.grower.observe(leaf, board, atom, target)
         if leaf.test:
-            with TimeLimit(None):  # Or a limit that cut in here would lose the leaf's prototypes.
+            with uninterrupted():  # Or a limit that cut in here would lose the leaf's prototypes.
                 self._ribs |= self._share_out(self._ribs.pop(leaf).prototypes)
 
     def end_episode(self) -> None:
