@@ -1,10 +1,11 @@
+import csv
 import os
 import stat
 
 import pytest
 
 from relrl import FileError, LimitError
-from relrl.base.files import check_output, read_bytes, write_atomically
+from relrl.base.files import check_output, read_bytes, write_atomically, write_csv
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(write, monkeypatch):
@@ -39,3 +40,11 @@ def test_a_file_past_the_limit_is_refused(write):
     assert read_bytes(write("small", "abc"), 3) == b"abc"
     with pytest.raises(LimitError):
         read_bytes(write("large", "abcd"), 3)
+
+
+def test_text_in_a_csv_file_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
+    write_csv(tmp_path / "table", ["=name"], [["=1+1", " @a", "-x", "a\r=1", "\udcff", -1.5, None]])
+    assert list(csv.reader((tmp_path / "table").read_text().splitlines())) == [
+        ["'=name"],
+        ["'=1+1", "' @a", "'-x", "a\\r=1", "\\udcff", "-1.5", ""],
+    ]

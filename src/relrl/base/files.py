@@ -1,16 +1,19 @@
 """Reading files up to a limit, and writing them so that a failure leaves the old file whole."""
 
+import csv
+import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from relrl.base.errors import FileError, LimitError
+from relrl.base.errors import FileError, LimitError, printable
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MEGABYTE = 2**20
+_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -75,6 +78,19 @@ def _draft_of(target: Path) -> Path:
     return target.with_name(f".relrl-{uuid.uuid4().hex}.tmp")
 
 
-def inert(path: str) -> str:
-    """The same path, in a form that no spreadsheet takes for a formula."""
-    return "./" * path.lstrip().startswith(("=", "+", "-", "@")) + path
+def write_text(path: PathLike, text: str) -> None:
+    """The text may hold a file's name that is not UTF-8."""
+    write_atomically(path, text.encode(errors="backslashreplace"))
+
+
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    for row in (header, *rows):
+        writer.writerow(inert(printable(cell), "'") if isinstance(cell, str) else cell for cell in row)
+    write_text(path, text.getvalue())
+
+
+def inert(text: str, prefix: str = "./") -> str:
+    """`text` in a form that no spreadsheet takes for a formula. By default, a path stays the same path."""
+    return prefix * text.lstrip().startswith(_FORMULA_SIGNS) + text

@@ -35,12 +35,14 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
 
         remarks = TextColumn("{task.description}", markup=False)
         columns = (
-            TextColumn(title),
+            TextColumn(title, markup=False),
             BarColumn(bar_width=20),
             TaskProgressColumn(),
             TimeElapsedColumn(),
             remarks,
         )
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        # While the bar is shown, all that is printed goes through this console.
+        console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+        with Progress(*columns, console=console, transient=True) as bar:
             task = bar.add_task("", total=1)
-            yield lambda done, remark: bar.update(task, completed=done, description=remark)
+            yield lambda done, remark: bar.update(task, completed=done, description=printable(remark))

@@ -11,12 +11,12 @@ from relrl.acting.duels import Duel
 from relrl.acting.evaluation import evaluate
 from relrl.base.clock import TimeLimit, now
 from relrl.base.errors import OptionError
-from relrl.base.files import PathLike, inert, read_bytes
+from relrl.base.files import PathLike, inert, read_bytes, write_csv
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.experiments.comparison_page import Checkpoint, Curves, build_report
 from relrl.experiments.plots import STYLES
-from relrl.experiments.report import PAGE, Report, write_csv
+from relrl.experiments.report import PAGE, Report
 from relrl.experiments.trials import TrialRunner
 from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.models.model import Model

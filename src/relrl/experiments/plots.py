@@ -35,16 +35,16 @@ class Panel(NamedTuple):
     """Horizontal lines to compare with."""
 
 
+@mpl.rc_context({"svg.hashsalt": "relrl", "text.parse_math": False, "text.usetex": False})
 def curves_svg(panels: Sequence[Panel], measure: str) -> bytes:
-    """Means over trials with 95% bands, two panels to a row."""
+    """Means over trials with 95% bands, two panels to a row. Labels are plain text, never formulas."""
     rows, columns = (len(panels) + 1) // 2, min(len(panels), 2)
     figure = Figure(figsize=(4.6 * columns + 0.6, 2.9 * rows + 0.5), layout="constrained")
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(rows, columns, index + 1, xlabel="training episodes", ylabel=measure)
         _draw(axes, panel)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
-    with mpl.rc_context({"svg.hashsalt": "relrl"}):
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
 
 

@@ -1,9 +1,7 @@
 """Running a model on many problem files: in parallel, each under its own limits, and resumable."""
 
-import csv
 import hashlib
-import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,13 +12,13 @@ from relrl.acting.evaluation import Evaluation, Test, summarise
 from relrl.acting.solving import DEFAULT_GIGABYTES, DEFAULT_SECONDS, solve
 from relrl.base.clock import now
 from relrl.base.errors import LimitError, PddlError
-from relrl.base.files import PathLike, inert, read_bytes, write_atomically
+from relrl.base.files import PathLike, inert, read_bytes, write_csv
 from relrl.base.options import require_range
 from relrl.experiments.trials import TrialRunner
 from relrl.models.archive import MAX_UNPACKED
 from relrl.models.model import load
 from relrl.worlds.pddl.domain import read_domain
-from relrl.worlds.pddl.folders import problem_files
+from relrl.worlds.pddl.folders import require_problems
 from relrl.worlds.pddl.plans import format_plan
 from relrl.worlds.pddl.source import MAX_BYTES
 from relrl.worlds.pddl.world import PddlWorld
@@ -87,8 +85,7 @@ def solve_all(
         require_range(name, value, least)
     load(model)
     read_domain(domain)
-    if not (paths := dict.fromkeys(problem_files(domain, problems))):
-        raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
+    paths = require_problems(domain, problems)
     shared = hashlib.sha256(read_bytes(model, MAX_UNPACKED) + read_bytes(domain, MAX_BYTES)).digest()
     job = partial(_Job, seconds=seconds, gigabytes=gigabytes, search=search, max_steps=max_steps, seed=seed)
     digests = {path: hashlib.sha256(shared + read_bytes(path, MAX_BYTES)).hexdigest() for path in paths}
@@ -97,7 +94,9 @@ def solve_all(
         results = TrialRunner(Path(scratch if output is None else output), jobs, progress).run(_attempt, listed)
     attempts = [Attempt(*result) for result in results.values()]
     if output is not None:
-        write_atomically(Path(output, "results.csv"), _csv(attempts).encode())
+        # A failure may begin with the problem's path.
+        rows = (each._replace(problem=inert(each.problem), failure=inert(each.failure or "")) for each in attempts)
+        write_csv(Path(output, "results.csv"), Attempt._fields[:-1], (row[:-1] for row in rows))
     return attempts
 
 
@@ -138,12 +137,3 @@ def _attempt(job: _Job) -> list[Any]:
         plan=None if solution.plan is None else format_plan(solution.plan),
     )
     return list(attempt)
-
-
-def _csv(attempts: Sequence[Attempt]) -> str:
-    """A failure may begin with the problem's path."""
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(Attempt._fields[:-1])
-    for each in attempts:
-        writer.writerow(each._replace(problem=inert(each.problem), failure=inert(each.failure or ""))[:-1])
-    return text.getvalue()

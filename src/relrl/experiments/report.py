@@ -1,9 +1,7 @@
 """A report: claims, figures and tables on one self-contained HTML page, and data as CSV."""
 
 import base64
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from relrl.base.files import write_atomically
+from relrl.base.files import write_text
 
 PAGE = "report.html"
 
@@ -57,10 +55,4 @@ class Report:
     def write(self) -> None:
         templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
         html = templates.get_template(PAGE).render(report=self, version=version("relrl"))
-        write_atomically(self.page, html.encode())
-
-
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
-    write_atomically(path, text.getvalue().encode())
+        write_text(self.page, html)

@@ -1,9 +1,10 @@
 """Reproducing Rodrigues, Gérard and Rouveirol, "Relational TD Reinforcement Learning"."""
 
+from relrl.base.files import write_csv
 from relrl.experiments.relational_td import protocol
 from relrl.experiments.relational_td.page import build_report
 from relrl.experiments.relational_td.results import Results
-from relrl.experiments.report import PAGE, Report, write_csv
+from relrl.experiments.report import PAGE, Report
 from relrl.experiments.trials import TrialRunner
 
 

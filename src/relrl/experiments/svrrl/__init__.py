@@ -1,6 +1,7 @@
 """Reproducing Sanner, "Simultaneous Learning of Structure and Value in Relational Reinforcement Learning"."""
 
-from relrl.experiments.report import PAGE, Report, write_csv
+from relrl.base.files import write_csv
+from relrl.experiments.report import PAGE, Report
 from relrl.experiments.svrrl import protocol
 from relrl.experiments.svrrl.page import build_report
 from relrl.experiments.svrrl.results import Results

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from relrl.base.errors import FileError
+from relrl.base.errors import FileError, PddlError
 from relrl.base.files import PathLike
 from relrl.worlds.pddl.problem import kinds_defined
 
@@ -28,6 +28,13 @@ def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]
         if path.is_dir() and not found:
             raise FileError(f"{path}: this folder has no problem files (*.pddl).")
         yield from found
+
+
+def require_problems(domain: PathLike, given: Iterable[PathLike]) -> list[Path]:
+    """The problem files, each once. There must be some."""
+    if not (paths := list(dict.fromkeys(problem_files(domain, given)))):
+        raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
+    return paths
 
 
 def _is_pddl(path: Path) -> bool:
