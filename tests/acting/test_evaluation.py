@@ -1,4 +1,8 @@
+import json
+from pathlib import Path
+
 import pytest
+from scipy import stats
 
 import relrl
 from relrl.worlds.pddl import simulator
@@ -41,3 +45,40 @@ def test_a_problem_past_a_limit_is_unsolved_and_the_others_count(workshop_rib, e
     monkeypatch.setattr(simulator, "MAX_ACTIONS", 60)
     result = relrl.evaluate(workshop_rib, relrl.make(examples / "workshop/domain.pddl", examples / "workshop/large"))
     assert [(test.solved, "limit" in str(test.stopped)) for test in result.tests] == [(True, False), (False, True)]
+
+
+class Dial(relrl.SimpleWorld):
+    def start(self, rng):
+        return {("ready",)}
+
+    def actions(self, state):
+        return [("turn", "1"), ("turn", "2"), ("turn", "6")]
+
+    def step(self, state, action, rng):
+        return relrl.Step(set(), int(action[1]) / 10, success=True)
+
+
+def test_the_random_policy_takes_each_action_equally_often_and_its_reward_has_students_interval():
+    result = relrl.evaluate("random", Dial(), episodes=3000)
+    rewards = [test.reward for test in result.tests]
+    assert stats.chisquare([rewards.count(reward) for reward in (0.1, 0.2, 0.6)]).pvalue > 0.01
+    assert result.mean_reward_interval == pytest.approx(stats.ttest_1samp(rewards, 0).confidence_interval())
+
+
+def test_one_reward_has_no_interval_and_equal_rewards_have_a_point():
+    assert '"mean_reward_interval": null' in json.dumps(relrl.evaluate("random", Dial(), episodes=1).summary())
+    result = relrl.evaluate(Always(0), Dial(), episodes=3)
+    assert result.mean_reward_interval == (result.mean_reward, result.mean_reward)
+
+
+@pytest.mark.parametrize("world", ["blocks", "backgammon"])
+def test_a_file_named_random_is_pointed_out_and_can_be_named(world, write, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    expected = relrl.evaluate("random", relrl.make(world), episodes=2)
+    assert "./random" not in caplog.text
+    write("random", "not a model")
+    assert relrl.evaluate("random", relrl.make(world), episodes=2) == expected
+    assert "./random" in caplog.text
+    for file in ("./random", Path("random")):
+        with pytest.raises(relrl.ModelError):
+            relrl.evaluate(file, relrl.make(world))

@@ -1,23 +1,32 @@
 """Matches between two players, in pairs that share their luck with the sides swapped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, variance
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from relrl.base.clock import TimeLimit, checkpoint, uninterrupted
+from relrl.acting.baseline import RANDOM, is_named
+from relrl.base.clock import checkpoint, now
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.intervals import Interval, share_interval
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.models.model import Model, load
-from relrl.worlds.games import DRAW, WIN, Game, Player, result_for
+from relrl.worlds.games import DRAW, WIN, Game, Player, RandomPlayer, result_for
 from relrl.worlds.protocol import World, name_of
 
 Contestant: TypeAlias = "Model | Player | PathLike"
 DEFAULT_GAMES = 1000
+
+
+class Played(NamedTuple):
+    """One game."""
+
+    result: float
+    """For the player who is measured."""
+    moves: int
 
 
 @dataclass(frozen=True)
@@ -44,21 +53,25 @@ def require_game(world: World) -> Game:
     return world
 
 
+def players_of(game: Game) -> Mapping[str, Callable[[], Player]]:
+    return {RANDOM: RandomPlayer, **game.players()}
+
+
 def player_for(game: Game, contestant: Contestant, plies: int = 1) -> Player:
     """A model, a player, the name of one of the game's own players, or a model's file, as a player."""
     require_range("plies", plies, 1, 2)
     if isinstance(contestant, Model):
         return contestant.player(game, plies)
-    if not isinstance(contestant, Player) and contestant not in game.players():
+    if not isinstance(contestant, Player) and not is_named(contestant, players_of(game)):
         if not Path(contestant).exists():
             raise OptionError(
                 f"{quote(contestant)} is neither a model file nor a player of {name_of(game)}."
-                + suggest(str(contestant), game.players())
+                + suggest(str(contestant), players_of(game))
             )
         return load(contestant).player(game, plies)
     if plies > 1:
         raise OptionError("only a model can play with two plies.")
-    return contestant if isinstance(contestant, Player) else game.players()[str(contestant)]()
+    return contestant if isinstance(contestant, Player) else players_of(game)[str(contestant)]()
 
 
 def duel(
@@ -70,24 +83,33 @@ def duel(
     seconds: float | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Duel:
-    """A time limit ends the duel after a whole pair of games."""
-    results: list[float] = []
-    moves = 0
-    with TimeLimit(seconds):
-        for number in range(games):
-            pair, seat = divmod(number, 2)
-            if pair and not seat:
-                checkpoint()
-            rng = stream(seed, "duel", pair)
-            with uninterrupted():
-                seats = (opponent, player) if seat else (player, opponent)
-                result, length = game.play_out(seats, rng.getrandbits(63), stream(seed, "moves", number))
-            results.append(result_for(seat, result))
-            moves += length
-            if progress:
-                progress(len(results), games)
-    wins = [float(result == WIN) for result in results]
-    return Duel(len(wins), fmean(wins), _paired_interval(wins), results.count(DRAW) / len(wins), moves / len(wins))
+    played: list[Played] = []
+    for each in play_games(game, player, opponent, range(games), seed, seconds):
+        played.append(each)
+        if progress:
+            progress(len(played), games)
+    return summarise_games(played)
+
+
+def play_games(
+    game: Game, player: Player, opponent: Player, numbers: Iterable[int], seed: int, seconds: float | None
+) -> Iterator[Played]:
+    """A game depends only on the seed and its number. A time limit ends the duel after a whole pair of games."""
+    started = now()
+    for number in numbers:
+        pair, seat = divmod(number, 2)
+        if pair and not seat and seconds is not None and now() - started >= seconds:
+            return
+        checkpoint()
+        seats = (opponent, player) if seat else (player, opponent)
+        result, moves = game.play_out(seats, stream(seed, "duel", pair).getrandbits(63), stream(seed, "moves", number))
+        yield Played(result_for(seat, result), moves)
+
+
+def summarise_games(played: list[Played]) -> Duel:
+    wins = [float(each.result == WIN) for each in played]
+    draws = fmean(each.result == DRAW for each in played)
+    return Duel(len(wins), fmean(wins), _paired_interval(wins), draws, fmean(each.moves for each in played))
 
 
 def _paired_interval(wins: list[float]) -> Interval:

@@ -1,15 +1,16 @@
 """Measuring a policy by greedy episodes, without learning."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from relrl.acting.baseline import RANDOM, RandomPolicy, is_named
 from relrl.acting.duels import DEFAULT_GAMES, Contestant, Duel, duel, player_for, require_game
 from relrl.base.clock import TimeLimit, checkpoint
 from relrl.base.errors import LimitError, OptionError, quote
-from relrl.base.intervals import Interval, share_interval
+from relrl.base.intervals import Interval, mean_interval, share_interval
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.learners.gradient import RulePolicy
@@ -17,7 +18,7 @@ from relrl.learners.policy import Policy, PolicyPlayer
 from relrl.models.model import Model, load
 from relrl.regressors.rules.runs import SOLVED
 from relrl.worlds.checker import check_users_world
-from relrl.worlds.games import Game
+from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of, tasks_of
 
 DEFAULT_EPISODES = 100
@@ -46,6 +47,8 @@ class Evaluation:
     solved_interval: Interval
     mean_steps: float
     mean_reward: float
+    mean_reward_interval: Interval | None
+    """None for one episode, which shows nothing of the spread."""
     max_steps: int
     optimal: float | None
     """The share solved in the fewest steps possible, where the world knows that number."""
@@ -53,8 +56,23 @@ class Evaluation:
     tests: tuple[Test, ...] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
-        """The figures that are known, by name."""
-        return {key: value for key, value in vars(self).items() if key != "tests" and value is not None}
+        """The figures by name, with `optimal` only where it is known."""
+        left_out = ("tests", "optimal", "optimal_interval") if self.optimal is None else ("tests",)
+        return {key: value for key, value in vars(self).items() if key not in left_out}
+
+
+class Sides(NamedTuple):
+    game: Game
+    player: Player
+    opponent: Player
+
+
+class Share(NamedTuple):
+    """A problem, and the number of episodes that fall to it."""
+
+    name: str
+    problem: World
+    episodes: int
 
 
 def evaluate(
@@ -72,26 +90,40 @@ def evaluate(
     """Run `episodes` greedy episodes: by default 100, or one for each problem of a set of problems.
 
     The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
-    one problem. A game is played `against` an opponent, 1000 times by default. `model` may be a model's file.
-    `progress` is called with the episodes done and their total.
+    one problem. A game is played `against` an opponent, 1000 times by default. `model` may be a model's file,
+    or `"random"` for a uniformly random policy. `progress` is called with the episodes done and their total.
     """
+    require_limits(episodes, seconds, max_steps)
+    tested = prepare(model, world, max_steps, against, plies)
+    if isinstance(tested, Sides):
+        return duel(*tested, episodes or DEFAULT_GAMES, seed, seconds, progress)
+    return evaluate_policy(tested, world, episodes, seconds, max_steps, seed, progress)
+
+
+def require_limits(episodes: int | None, seconds: float | None, max_steps: int | None) -> None:
     require_range("episodes", episodes, 1)
     require_range("seconds", seconds, 0)
     require_range("max_steps", max_steps, 1)
+
+
+def prepare(
+    model: "Model | Policy | Contestant", world: World, max_steps: int | None, against: "Contestant | None", plies: int
+) -> Policy | Sides:
+    """The policy to test, or for a game its two players."""
     check_users_world(world)
     if isinstance(world, Game) or against is not None or plies != 1:
         game = require_game(world)
         if max_steps is not None:
             raise OptionError("a game is played to its end: leave out the step limit.")
         player = player_for(game, PolicyPlayer(model) if isinstance(model, Policy) else model, plies)
-        opponent = player_for(game, game.default_opponent if against is None else against)
-        return duel(game, player, opponent, episodes or DEFAULT_GAMES, seed, seconds, progress)
+        return Sides(game, player, player_for(game, game.default_opponent if against is None else against))
+    if is_named(model, [RANDOM]):
+        return RandomPolicy()
     if isinstance(model, str | os.PathLike):
         model = load(model)
     if not isinstance(model, Model | Policy):
         raise OptionError(f"evaluate needs a model or a policy, not {quote(model)}.")
-    policy = model.policy(world) if isinstance(model, Model) else model
-    return evaluate_policy(policy, world, episodes, seconds, max_steps, seed, progress)
+    return model.policy(world) if isinstance(model, Model) else model
 
 
 def evaluate_policy(
@@ -103,24 +135,40 @@ def evaluate_policy(
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation:
-    problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
-    total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)
+    shares = share_out(world, episodes)
+    total = sum(share.episodes for share in shares)
     tests: list[Test] = []
-    for place, (name, problem) in enumerate(problems.items()):
-        count = len(range(place, total, len(problems)))
-        for test in _test_problem(policy, name, problem, count, TimeLimit(seconds), max_steps, seed):
+    for share in shares:
+        for test in counted_tests(run_episodes(policy, share, range(share.episodes), seconds, max_steps, seed)):
             tests.append(test)
             if progress:
                 progress(len(tests), total)
     return summarise(tests)
 
 
-def _test_problem(
-    policy: Policy, name: str, world: World, count: int, limit: TimeLimit, max_steps: int | None, seed: int
+def share_out(world: World, episodes: int | None) -> list[Share]:
+    problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
+    total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)
+    return [
+        Share(name, problem, len(range(place, total, len(problems))))
+        for place, (name, problem) in enumerate(problems.items())
+    ]
+
+
+def run_episodes(
+    policy: Policy, share: Share, numbers: Iterable[int], seconds: float | None, max_steps: int | None, seed: int
 ) -> Iterator[Test]:
-    """An episode that a limit cuts short is a failure if it is the problem's first; a later one is dropped."""
-    for number in range(count):
-        test = _test(policy, name, world, limit, max_steps, seed, number)
+    """Up to the first that a limit cuts short. An episode depends only on the seed and its number."""
+    limit = TimeLimit(seconds)
+    for number in numbers:
+        yield (test := _test(policy, share.name, share.problem, limit, max_steps, seed, number))
+        if test.stopped:
+            return
+
+
+def counted_tests(tests: Iterable[Test]) -> Iterator[Test]:
+    """An episode that a limit cuts short ends its problem. It is a failure if it is the first, and else dropped."""
+    for number, test in enumerate(tests):
         if not test.stopped or number == 0:
             yield test
         if test.stopped:
@@ -158,12 +206,14 @@ def summarise(tests: list[Test]) -> Evaluation:
     solved = sum(test.solved for test in tests)
     optimal = sum(test.solved and test.steps == test.fewest_steps for test in tests)
     known = all(test.fewest_steps is not None for test in tests)
+    rewards = [test.reward for test in tests]
     return Evaluation(
         episodes=len(tests),
         solved=solved / len(tests),
         solved_interval=share_interval(solved, len(tests)),
         mean_steps=fmean(test.steps for test in tests),
-        mean_reward=fmean(test.reward for test in tests),
+        mean_reward=fmean(rewards),
+        mean_reward_interval=mean_interval(rewards) if len(tests) > 1 else None,
         max_steps=max(test.max_steps for test in tests),
         optimal=optimal / len(tests) if known else None,
         optimal_interval=share_interval(optimal, len(tests)) if known else None,

@@ -19,9 +19,10 @@ def share_interval(hits: float, trials: float) -> Interval:
 
 def mean_interval(samples: Sequence[float]) -> Interval:
     """Student's t interval. One sample bounds nothing."""
-    from scipy.special import stdtrit  # Slow to import, and most commands do without it.
-
     if len(samples) < 2:
         return -math.inf, math.inf
-    margin = float(stdtrit(len(samples) - 1, 0.975)) * stdev(samples) / math.sqrt(len(samples))
+    if margin := stdev(samples) / math.sqrt(len(samples)):
+        from scipy.special import stdtrit  # Slow to import, and most commands do without it.
+
+        margin *= float(stdtrit(len(samples) - 1, 0.975))
     return fmean(samples) - margin, fmean(samples) + margin

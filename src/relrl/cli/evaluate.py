@@ -5,12 +5,14 @@ import typer
 
 import relrl
 from relrl.base.errors import OptionError
-from relrl.cli.arguments import Against, Gigabytes, Jobs, Json, MaxSteps, ModelFile, Plies, Problems, Seed, WorldSpec
+from relrl.cli.arguments import Against, Gigabytes, Jobs, Json, MaxSteps, Plies, Problems, Seed, WorldSpec
 from relrl.cli.console import BAD_INPUT, note, progress_bar, say
 
 
 def evaluate(
-    model: ModelFile,
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A file written by relrl train, or random for a random policy.")
+    ],
     world: WorldSpec,
     problems: Problems = None,
     episodes: Annotated[
@@ -36,6 +38,7 @@ def evaluate(
 
     PDDL problems are run in parallel, and shown in a table.
     """
+    from relrl.acting.baseline import RANDOM
     from relrl.acting.solving import DEFAULT_SECONDS
     from relrl.experiments.problem_sets import evaluation_of
     from relrl.worlds.catalog import is_pddl
@@ -47,7 +50,7 @@ def evaluate(
             "seed": seed,
             "progress": lambda done, total: show(done / total, f"{done:,} of {total:,}"),
         }
-        if is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1):
+        if model != RANDOM and is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1):
             seconds = DEFAULT_SECONDS if search and seconds is None else seconds
             attempts = relrl.solve_all(
                 model, world, problems or (), seconds=seconds, gigabytes=gigabytes, search=search, jobs=jobs,
@@ -55,7 +58,9 @@ def evaluate(
             )  # fmt: skip
             result: relrl.Evaluation | relrl.Duel = evaluation_of(attempts)
         elif search or output is not None:
-            raise OptionError("--search and --output are for PDDL problems, each run once: without --episodes.")
+            raise OptionError(
+                "--search and --output are for PDDL problems, each run once by a model: without --episodes."
+            )
         else:
             made = relrl.make(world, *problems or ())
             result = relrl.evaluate(
@@ -95,7 +100,14 @@ def _show_episodes(result: "relrl.Evaluation") -> None:
     if result.optimal is not None and result.optimal_interval is not None:
         say(f"optimal      {_share(result.optimal, result.optimal_interval)}")
     say(f"mean steps   {result.mean_steps:.2f}")
-    say(f"mean reward  {result.mean_reward:.4g}")
+    say(f"mean reward  {result.mean_reward:.4g} ({_spread(result.mean_reward_interval)})")
+
+
+def _spread(interval: tuple[float, float] | None) -> str:
+    if interval is None:
+        return "one episode gives no interval"
+    low, high = interval
+    return "the same in every episode" if low == high else f"95% interval {low:.4g} to {high:.4g}"
 
 
 def _share(share: float, interval: tuple[float, float]) -> str:
