@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from relrl.base.errors import LimitError
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, Situation
+from relrl.logic.queries import Literal
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.world import ProblemWorld
 from relrl.worlds.protocol import HasProblems, World
@@ -135,8 +136,12 @@ def _pddl_atoms(world: ProblemWorld) -> Iterator[Atom]:
 def _pddl_actions(world: ProblemWorld) -> Iterator[Atom]:
     """Those that would be applicable if only the static part of their preconditions counted."""
     problem, static = world.problem, {"=", *(atom[0] for atom in world.facts)}
+
+    def is_static(condition: object) -> bool:
+        return isinstance(condition, Literal) and condition.atom[0] in static
+
     schemas = {
-        name: replace(schema, precondition=tuple(each for each in schema.precondition if each.atom[0] in static))
+        name: replace(schema, precondition=tuple(filter(is_static, schema.precondition)))
         for name, schema in problem.domain.schemas.items()
     }
     simulator = Simulator(replace(problem, domain=replace(problem.domain, schemas=schemas)))
