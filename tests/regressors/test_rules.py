@@ -18,6 +18,7 @@ from relrl.features.centred.conditions import (
 )
 from relrl.features.centred.pool import Signature, conditions_for
 from relrl.logic import relaxation
+from relrl.logic.outlines import MOVE_COST
 from relrl.logic.shifts import move_of
 from relrl.regressors.rules.ranking import rank
 from relrl.regressors.rules.runner import Runner, actions_of, lexicon_for
@@ -113,7 +114,7 @@ def test_the_relaxed_plan_has_the_plain_costs_and_reaches_the_goal(name, tmp_pat
     goals = {atom for atom, positive in task.goal if positive}
     for atoms in states_along(runner, problem, 4):
         relaxation.relax(relaxed, store)
-        costs = rule_twins.relaxed_costs(task, atoms, relaxation.MOVE_COST)
+        costs = rule_twins.relaxed_costs(task, atoms, MOVE_COST)
         assert [relaxed.costs[named[atom]] for atom in goals] == pytest.approx([costs.get(a, np.inf) for a in goals])
         needed, urgent = ({atom for atom in named if relaxed.marks[named[atom], mark]} for mark in (0, 1))
         assert urgent <= needed

@@ -63,7 +63,9 @@ class RulePlanner:
                 raise LimitError("the search reached its memory limit")
 
     def plan(self, seconds_to_trim: float) -> Sequence[Atom]:
-        return trimmed(self._runner, seconds_to_trim) if seconds_to_trim > 0 else self._runner.plan()
+        """Trimming rests on each action's having the same effects wherever it stands."""
+        runner = self._runner
+        return trimmed(runner, seconds_to_trim) if seconds_to_trim > 0 and runner.task.is_strips else runner.plan()
 
     def _spare_bytes(self) -> float:
         return self._job.most_bytes - sum(self._runner.run.arrays().values())

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 if TYPE_CHECKING:
     from relrl.logic.operators import Task
 
+MAX_ARITY = 64
+
 Atom: TypeAlias = tuple[str, ...]
 """A predicate and its objects, such as `("on", "a", "b")`. An action has the same form."""
 

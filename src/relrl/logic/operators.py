@@ -1,7 +1,8 @@
-"""Deterministic actions as schemas, the tables that they compile to, and the kernel that applies one."""
+"""Actions as schemas, the tables that their STRIPS parts compile to, and the kernel that applies those."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from relrl.base.arrays import Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.logic.atoms import Atom, State
+from relrl.logic.effects import NOTHING, Effect
+from relrl.logic.formulas import Axiom, Conjunction
 from relrl.logic.matcher import satisfied, substitute
 from relrl.logic.queries import EQUALITY, SIGN, Conjunctions, Literal, compile_conjunctions
 from relrl.logic.store import Store, intern, reserve, toggle
@@ -29,6 +32,10 @@ class Operator:
     cost: float = 1.0
     cost_terms: tuple[Atom, ...] = ()
     """Atoms of the precondition whose values are added to `cost`."""
+    guard: Conjunction = ()
+    """The parts of the precondition that are not literals."""
+    rest: Effect = NOTHING
+    """What it does beside the above: its rewards, and what depends on conditions or chance."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +53,32 @@ class Task:
     """The cost of a typical action."""
     free_cost: float = 1.0
     """What a learner charges for an action that costs nothing, so that it is not taken in vain."""
+    axioms: Sequence[Axiom] = ()
 
-    @property
+    @cached_property
+    def derived(self) -> set[str]:
+        return {axiom.predicate for axiom in self.axioms}
+
+    @cached_property
     def fluents(self) -> set[str]:
-        """The predicates that actions change."""
-        return {atom[0] for operator in self.operators for atom in operator.adds + operator.deletes}
+        """The predicates that actions change, and the derived ones."""
+        plain = {atom[0] for operator in self.operators for atom in operator.adds + operator.deletes}
+        return plain.union(self.derived, *(operator.rest.predicates for operator in self.operators))
+
+    @cached_property
+    def is_strips(self) -> bool:
+        return not self.axioms and all(not each.guard and each.rest == NOTHING for each in self.operators)
+
+    @cached_property
+    def is_random(self) -> bool:
+        return any(operator.rest.is_random for operator in self.operators)
+
+    @cached_property
+    def has_rewards(self) -> bool:
+        return any(operator.rest.has_rewards for operator in self.operators)
 
     def successor(self, state: State, action: Atom) -> State:
-        """The state after an applicable action."""
+        """The state after the adds and deletes of an applicable action."""
         operator = next(each for each in self.operators if each.name == action[0])
         binding = dict(zip(operator.variables, action[1:], strict=True))
         deletes, adds = (

@@ -1,6 +1,6 @@
 """Conjunctions of literals, and the tables that they compile to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Literal(NamedTuple):
     atom: Atom
     positive: bool = True
 
-    def ground(self, binding: dict[str, str]) -> "Literal":
+    def ground(self, binding: Mapping[str, str]) -> "Literal":
         return Literal((self.atom[0], *(binding.get(term, term) for term in self.atom[1:])), self.positive)
 
 

@@ -1,7 +1,7 @@
 """The task without deletes, grounded: what a plan for it needs from any state (Hoffmann and Nebel's relaxed plan).
 
-Moves count for almost nothing, because an option takes any number of them. This is the only place where relrl grounds
-a task, and nothing depends on its being possible.
+It may count on any outcome of a chance, at the price of the tries that it takes. This is the only place where relrl
+grounds a task, and nothing depends on its being possible.
 """
 
 from collections.abc import Callable
@@ -14,13 +14,12 @@ from relrl.base.bundles import Bundle
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel, routine
 from relrl.logic.matcher import Matcher
-from relrl.logic.operators import Task, ground_atoms
+from relrl.logic.operators import Operator, Task, ground_atoms
+from relrl.logic.outlines import outlines_of
 from relrl.logic.queries import Literal, compile_conjunctions
-from relrl.logic.shifts import move_of
 from relrl.logic.store import Store, find, new_store, reserve, toggle_rows
 from relrl.logic.symbols import Symbols
 
-MOVE_COST = 0.01
 MOST_COST = 1e12
 PASSES = 5
 """Finding the actions may take this many times the work of listing as many as are allowed."""
@@ -56,26 +55,27 @@ def no_relaxation() -> Relaxation:
 
 def relaxation_of(task: Task, store: Store, symbols: Symbols, most_actions: int) -> Relaxation | None:
     """None if the task has too many actions. The store gets a number for each of their atoms."""
-    if (rows := _reachable_actions(task, symbols, most_actions)) is None:
+    operators = list(outlines_of(task))
+    if (rows := _reachable_actions(task, operators, symbols, most_actions)) is None:
         return None
     fluents = task.fluents
     needs = [
         (each.variables, [one for one in each.precondition if one.positive and one.atom[0] in fluents])
-        for each in task.operators
+        for each in operators
     ]
-    tables = [ground_atoms(store, compile_conjunctions(part, symbols), rows) for part in (needs, _adds(task))]
-    prices = np.array([MOVE_COST if move_of(operator) else 1.0 for operator in task.operators])[rows[:, 0]]
+    tables = [ground_atoms(store, compile_conjunctions(part, symbols), rows) for part in (needs, _adds(operators))]
+    prices = np.array([operator.cost for operator in operators])[rows[:, 0]]
     wanted = symbols.rows(atom for atom, positive in task.goal if positive and atom[0] in fluents)
     return _relaxation(
         tables[0], tables[1], prices, np.array([find(store, row) for row in wanted], np.int32), store.atoms
     )
 
 
-def _adds(task: Task) -> list[tuple[tuple[str, ...], list[Literal]]]:
-    return [(operator.variables, [*map(Literal, operator.adds)]) for operator in task.operators]
+def _adds(operators: list[Operator]) -> list[tuple[tuple[str, ...], list[Literal]]]:
+    return [(operator.variables, [*map(Literal, operator.adds)]) for operator in operators]
 
 
-def _reachable_actions(task: Task, symbols: Symbols, most: int) -> Ints | None:
+def _reachable_actions(task: Task, operators: list[Operator], symbols: Symbols, most: int) -> Ints | None:
     """A superset of them, by passes that each add what the actions so far make true.
 
     Changing atoms of one object are taken as true, which saves a pass for each step of a way. If there are still too
@@ -86,11 +86,12 @@ def _reachable_actions(task: Task, symbols: Symbols, most: int) -> Ints | None:
     def matcher(heeds: Callable[[Literal], bool]) -> Matcher:
         queries = [
             (each.variables, [one for one in each.precondition if one.atom[0] not in fluents or heeds(one)])
-            for each in task.operators
+            for each in operators
         ]
         return Matcher(compile_conjunctions(queries, symbols), max((len(each) for each, _ in queries), default=0))
 
-    strict, adds = matcher(lambda one: one.positive and len(one.atom) > 2), compile_conjunctions(_adds(task), symbols)
+    strict = matcher(lambda one: one.positive and len(one.atom) > 2)
+    adds = compile_conjunctions(_adds(operators), symbols)
     new, work = symbols.rows(task.init), 0
     while work < most:
         checkpoint()

@@ -9,7 +9,7 @@ from relrl.base.arrays import Ints
 from relrl.base.errors import LimitError
 from relrl.logic.atoms import Atom
 from relrl.logic.matcher import Matcher
-from relrl.logic.operators import Operator
+from relrl.logic.operators import Operator, Task
 from relrl.logic.queries import Literal, compile_conjunctions
 from relrl.logic.store import Store
 from relrl.logic.symbols import Symbols
@@ -59,11 +59,17 @@ def shifts_of(operator: Operator) -> Iterator[Shift]:
 
 def move_of(operator: Operator) -> Shift | None:
     """The operator as a move, if its deletes all come back as its adds with one shift's two ends swapped."""
+    if operator.guard or operator.rest.predicates:
+        return None
     for shift in sorted(shifts_of(operator), key=lambda shift: -len(shift.atom)):
         swap = {shift.origin: shift.target, shift.target: shift.origin}
         if {Literal(atom).ground(swap).atom for atom in operator.deletes} == set(operator.adds):
             return shift
     return None
+
+
+def moves_of(task: Task) -> list[Shift]:
+    return [move for move in map(move_of, task.operators) if move]
 
 
 def map_literals(shift: Shift, fluents: set[str]) -> list[Literal]:

@@ -80,9 +80,12 @@ class HasProblems(Protocol):
 
 
 class HasTask(Protocol):
-    """One deterministic problem whose schemas can be read."""
+    """One problem whose schemas can be read."""
 
-    max_steps: int
+    has_goal: bool
+
+    @property
+    def max_steps(self) -> int: ...
 
     @property
     def task(self) -> Task: ...
@@ -133,9 +136,10 @@ def require_reward(world: World, value: Any) -> float:
 
 
 def tasks_of(world: World) -> list[HasTask]:
-    """The world's problems, if their schemas can be read."""
+    """The world's problems, if they have goals and their schemas can be read."""
     problems: list[Any] = list(world.problems.values()) if isinstance(world, HasProblems) else [world]
-    return problems if all(is_built_in(each) and hasattr(type(each), "task") for each in problems) else []
+    fit = all(is_built_in(each) and hasattr(type(each), "task") and each.has_goal for each in problems)
+    return problems if fit else []
 
 
 def constants_of(world: World) -> frozenset[str]:

@@ -23,7 +23,8 @@ from relrl.base.arrays import Flags, Floats, Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.features.centred.scene import Scene
-from relrl.logic.relaxation import MOVE_COST, NEEDED, URGENT, relax
+from relrl.logic.outlines import MOVE_COST
+from relrl.logic.relaxation import NEEDED, URGENT, relax
 
 NOVEL, BY_GOALS, BY_REGRET, HELPFUL = range(4)
 FIRST_BROOD, WIDE_BROOD = 32, 512

@@ -8,10 +8,10 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints, with_room
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import routine
-from relrl.features.centred.scene import Scene, change, make_room, settle
+from relrl.features.centred.scene import change_atoms, make_room
 from relrl.regressors.rules.ranking import rank
 from relrl.regressors.rules.runner import Runner
-from relrl.regressors.rules.runs import Run, attempt, commit, restart
+from relrl.regressors.rules.runs import Run, attempt, commit, has_room, restart
 from relrl.regressors.rules.shortlist import SCORE, TRAVEL
 
 CODE, OPEN_GOALS, FIRST, LAST = range(4)
@@ -66,7 +66,7 @@ class Tree:
         if deltas:
             atoms = np.concatenate(deltas)
             make_room(self.scene, len(atoms))
-            _change_all(self.scene, atoms)
+            change_atoms(self.scene, atoms)
         self._at = node
 
     def expand(self, node: Node, wanted: int) -> Brood:
@@ -103,17 +103,9 @@ class Tree:
             node = node.parent
         restart(self.runner.run, 0)
         for option in reversed(options):
-            self.runner.grow()
-            attempt(self.runner.run, option)
+            self.runner.attempt(option)
             commit(self.runner.run)
         assert self.scene.code == code, "an option's travel must depend on the state alone"
-
-
-@routine
-def _change_all(scene: Scene, atoms: Ints) -> None:
-    for index in range(len(atoms)):
-        change(scene, atoms[index])
-    settle(scene)
 
 
 @routine
@@ -121,9 +113,7 @@ def _try_all(run: Run, room: _Room) -> bool:
     """Note what each option of the shortlist leads to, with -1 open goals if it fails. False if room runs out."""
     scene, shortlist = run.ranker.scene, run.ranker.shortlist
     while room.tried < shortlist.count:
-        if scene.store.atoms + run.option_atoms >= len(scene.store.rows) or room.used + len(run.delta) > len(
-            room.atoms
-        ):
+        if not has_room(run) or room.used + len(run.delta) > len(room.atoms):
             return False
         about = room.about[room.tried]
         about[OPEN_GOALS], about[FIRST] = -1, room.used
@@ -134,6 +124,8 @@ def _try_all(run: Run, room: _Room) -> bool:
                 about[OPEN_GOALS] += scene.wanted[atom] if scene.store.true[atom] else -scene.wanted[atom]
                 room.atoms[room.used] = atom
                 room.used += 1
+        elif run.dynamics.machine.lacks:
+            return False
         about[LAST] = room.used
         room.tried += 1
     return True

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, islice, permutations, product
 
 from relrl.features.centred.conditions import (
@@ -29,8 +29,9 @@ from relrl.features.centred.conditions import (
 )
 from relrl.logic.atoms import Atom
 from relrl.logic.operators import Operator, Task
+from relrl.logic.outlines import outlines_of
 from relrl.logic.queries import Literal
-from relrl.logic.shifts import is_anywhere, move_of, shifts_of
+from relrl.logic.shifts import is_anywhere, move_of, moves_of, shifts_of
 
 MAX_LINKS = 60  # For one action and one relation.
 MAX_POOL = 60_000  # Past its share of this, an action's conditions on neighbours are left out.
@@ -46,6 +47,7 @@ class Signature:
     fluents: set[str] = field(default_factory=set)
     from_schemas: defaultdict[Action, dict[Condition, None]] = field(default_factory=lambda: defaultdict(dict))
     has_schemas: bool = False
+    is_strips: bool = True
     relaxed: bool = False
     """Whether to offer conditions on the relaxed plan."""
 
@@ -74,24 +76,33 @@ class Signature:
         self.see_goal(literal for literal in task.goal if literal.atom[0] != "=")
         self.fluents |= task.fluents
         self.has_schemas = True
+        self.is_strips &= task.is_strips
+        actions = {each.name: Action(each.name, len(each.variables)) for each in task.operators}
+        self.actions.update(actions.values())
         for operator in task.operators:
-            self._see_operator(operator, task)
+            self.from_schemas[actions[operator.name]] |= dict.fromkeys(_schema_conditions(operator, task))
+            for position, objects in enumerate(self._fillers(operator, task).values()):
+                self.objects[actions[operator.name], position] |= objects
+        for outline in outlines_of(task):
+            fillers = self._fillers(outline, task)
+            for name, *terms in outline.adds:
+                self.relations.add(relation := Relation(name, len(terms)))
+                for position, term in enumerate(terms):
+                    self.objects[relation, position] |= fillers.get(term, {term})
+            if self.relaxed and (action := actions.get(outline.name)):
+                own = replace(outline, variables=outline.variables[: action.arity])
+                self.from_schemas[action] |= dict.fromkeys(_relaxed_conditions(own))
 
-    def _see_operator(self, operator: Operator, task: Task) -> None:
-        self.actions.add(action := Action(operator.name, len(operator.variables)))
-        for position, variable in enumerate(operator.variables):
-            self.objects[action, position] |= set(task.objects).intersection(*(
+    def _fillers(self, operator: Operator, task: Task) -> dict[str, set[str]]:
+        """The objects that the static literals about each variable alone leave for it."""
+        return {
+            variable: set(task.objects).intersection(*(
                 self.objects[Relation(atom[0], 1), 0]
                 for atom, positive in operator.precondition
                 if positive and atom[1:] == (variable,) and atom[0] not in self.fluents
-            ))  # fmt: skip
-        fillers = {variable: self.objects[action, position] for position, variable in enumerate(operator.variables)}
-        for name, *terms in operator.adds:
-            self.relations.add(relation := Relation(name, len(terms)))
-            for position, term in enumerate(terms):
-                self.objects[relation, position] |= fillers.get(term, {term})
-        self.from_schemas[action] |= dict.fromkeys(_schema_conditions(operator, task))
-        self.from_schemas[action] |= dict.fromkeys(_relaxed_conditions(operator) if self.relaxed else ())
+            ))
+            for variable in operator.variables
+        }  # fmt: skip
 
 
 def _relaxed_conditions(operator: Operator) -> Iterator[Condition]:
@@ -109,7 +120,7 @@ def _relaxed_conditions(operator: Operator) -> Iterator[Condition]:
 
 
 def _schema_conditions(operator: Operator, task: Task) -> Iterator[Condition]:
-    moved = {move.atom[0] for move in map(move_of, task.operators) if move}
+    moved = {move.atom[0] for move in moves_of(task)}
     travels = not move_of(operator) and any(positive and atom[0] in moved for atom, positive in operator.precondition)
     if travels:
         yield Travels()
@@ -153,7 +164,7 @@ class _Pool:
     def _chains(self, labels: list[Label]) -> Iterator[tuple[Label, set[str]]]:
         """Chains lead to open goals and constants. On a map where no option shows the way, they lead to anything."""
         signature = self._signature
-        travels = any(Travels() in conditions for conditions in signature.from_schemas.values())
+        travels = signature.is_strips and any(Travels() in conditions for conditions in signature.from_schemas.values())
         for edge in self._edges:
             starts, ends = self._objects[edge.relation, edge.start], self._objects[edge.relation, edge.end]
             if edge.relation.status == "true" and starts & ends:

@@ -141,6 +141,13 @@ def change_rows(scene: Scene, rows: Ints) -> None:
 
 
 @routine
+def change_atoms(scene: Scene, atoms: Ints) -> None:
+    for index in range(len(atoms)):
+        change(scene, atoms[index])
+    settle(scene)
+
+
+@routine
 def change(scene: Scene, atom: int) -> None:
     """Make a false atom true or a true one false. Call `settle` after the last change."""
     _flip(scene, atom)

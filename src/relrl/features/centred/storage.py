@@ -17,11 +17,11 @@ from relrl.features.centred.conditions import (
     Relation,
     Weights,
 )
+from relrl.logic.atoms import MAX_ARITY
 
 MAX_RULES = 1000
 MAX_CONDITIONS = 2
 MAX_WEIGHT = 1e6
-MAX_ARITY = 64
 _KINDS: dict[str, type[Condition]] = {kind.__name__.lower(): kind for kind in get_args(Condition)}
 
 

@@ -1,6 +1,7 @@
 """Weighted rules as a policy."""
 
 from collections import deque
+from functools import cached_property
 from random import Random
 
 from relrl.base.arrays import Floats
@@ -12,24 +13,21 @@ from relrl.logic.operators import Task
 from relrl.regressors.rules import Rules
 from relrl.regressors.rules.listed import Stage
 from relrl.regressors.rules.runner import Runner, actions_of, lexicon_for
-from relrl.regressors.rules.scoring import compile_rules
+from relrl.regressors.rules.scoring import Scorer, compile_rules
 
 
 class RulePolicy:
     """Takes the best action, with ties broken at random.
 
-    Where the situation has a task, it takes the best option instead, one step at a time, and avoids the states that
-    it has led to. Shown a state other than the one that it led to, it starts afresh from there.
+    Where the situation has a task, it takes the best option instead, one step at a time. Unless outcomes are random,
+    it avoids the states that it has led to. Shown a state other than the one that it led to, it starts afresh.
     """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        listed = rules.reserve or rules.weights
-        actions, lexicon = sorted({feature.action for feature in listed}), Lexicon([], conditions_in(listed))
-        self._scorer = compile_rules(listed, actions, lexicon)
-        self._stage = Stage(lexicon, actions, len(self._scorer.conditions))
         self._runner: Runner | None = None
         self._expected: State | None = None
+        self._end: State | None = None  # Where the runner stands: at the end of the pending actions.
         self._pending: deque[Atom] = deque()
 
     def take_runner(self, task: Task) -> Runner:
@@ -39,7 +37,8 @@ class RulePolicy:
             runner = Runner(task, lexicon)
             runner.use(compile_rules(self.weights_for(runner), actions_of(task), lexicon))
             self._runner = runner
-        self._expected = None
+        self._expected = self._end = None
+        self._pending.clear()
         return self._runner
 
     def weights_for(self, runner: Runner) -> Weights:
@@ -47,21 +46,34 @@ class RulePolicy:
 
     def values(self, situation: Situation) -> Floats:
         """A score for each of the situation's actions, taken by itself."""
-        return self._stage.scores(self._scorer, self._stage.show(situation))
+        stage, scorer = self._listed
+        return stage.scores(scorer, stage.show(situation))
+
+    @cached_property
+    def _listed(self) -> tuple[Stage, Scorer]:
+        listed = self.rules.reserve or self.rules.weights
+        actions, lexicon = sorted({feature.action for feature in listed}), Lexicon([], conditions_in(listed))
+        scorer = compile_rules(listed, actions, lexicon)
+        return Stage(lexicon, actions, len(scorer.conditions)), scorer
 
     def choose(self, situation: Situation, rng: Random) -> Atom:
         if situation.task is None:
             return situation.actions[greedy(self.values(situation).tolist(), rng)]
-        task, runner = situation.task(), self._runner
-        if runner is None or runner.task is not task or situation.state != self._expected:
+        task, runner, state = situation.task(), self._runner, situation.state
+        state = frozenset(atom for atom in state if atom[0] not in task.derived) if task.axioms else state
+        if runner is None or runner.task is not task or self._end is None:
             runner = self.take_runner(task)
+            runner.start_from(state, rng.getrandbits(60))
+        elif state != self._expected or (task.is_random and not self._pending):
             self._pending.clear()
-            runner.start_from(situation.state, rng.getrandbits(60))
+            runner.start_after(state ^ self._end, rng.getrandbits(60))
         if not self._pending:
             self._pending.extend(runner.step())
-        if not self._pending:  # Every way on has been taken before.
+            changed = runner.changed_atoms() if self._pending else ()
+            self._end = state.symmetric_difference(atom for atom in changed if atom[0] not in task.derived)
+        if not self._pending:  # Every way on has been taken before, or nothing can change.
             self._expected = None
             return rng.choice(situation.actions)
         action = self._pending.popleft()
-        self._expected = task.successor(situation.state, action)
+        self._expected = task.successor(state, action) if self._pending else self._end
         return action

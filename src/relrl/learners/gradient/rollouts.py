@@ -35,7 +35,7 @@ REFERENCES = 4
 """The policy's mean features are estimated from this many more draws, which all agree where it is sure."""
 MOST_OPTIONS = 4096
 MARGIN = 12.0
-OPEN_GOALS, TOTAL_COST, STEPS = range(3)
+OPEN_GOALS, TOTAL_COST, STEPS, REWARD = range(4)
 PRECISION = 2**30
 
 
@@ -44,7 +44,7 @@ class Group(Bundle):
     """Some episodes of one problem."""
 
     gradients: NDArray[np.float32]  # [episode, column]
-    results: Floats  # [episode, OPEN_GOALS, TOTAL_COST or STEPS]
+    results: Floats  # [episode, OPEN_GOALS, TOTAL_COST, STEPS or REWARD]
     chances: Floats  # [option]
     drawn: Ints  # [the choice, then the references]
     blank: Scorer  # It has no rules.
@@ -58,7 +58,7 @@ class Group(Bundle):
 
 def new_group(episodes: int, columns: int, blank: Scorer, detour: int, seed: int, max_steps: int) -> Group:
     """With no columns, the episodes are greedy."""
-    gradients, results = np.zeros((episodes, columns), np.float32), np.zeros((episodes, 3))
+    gradients, results = np.zeros((episodes, columns), np.float32), np.zeros((episodes, 4))
     return Group(
         gradients, results, np.empty(MOST_OPTIONS), np.zeros(1 + REFERENCES, np.int64), blank, detour, seed, max_steps
     )
@@ -88,6 +88,7 @@ def practise(run: Run, scorer: Scorer, columns: Columns, group: Group) -> None:
         elif status != GOING:
             result = group.results[group.finished]
             result[OPEN_GOALS], result[TOTAL_COST], result[STEPS] = ranker.scene.open_goals, run.cost, run.steps
+            result[REWARD] = run.reward
             group.finished += 1
 
 
@@ -97,10 +98,10 @@ def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
         status = decide(run, scorer)
     else:
         status = _draw_options(run, scorer, group)
-        if status == GOING:
-            if not group.detour_left:
-                _add_step(run, columns, group)
-            attempt(run, run.ranker.shortlist.rows[group.drawn[0]])
+        if status == GOING and not attempt(run, run.ranker.shortlist.rows[group.drawn[0]]):
+            status = CRAMPED
+        if status == GOING and not group.detour_left:
+            _add_step(run, columns, group)
     if status == GOING:
         commit(run)
     return status
@@ -121,13 +122,15 @@ def _draw_options(run: Run, scorer: Scorer, group: Group) -> int:
             chances[index] = np.exp(max(score - best, -500.0)) if score >= best - margin else 0.0
             total += chances[index]
         while total > 0 and drawn < len(group.drawn):
-            if not has_room(run, ranker.scene.store.atoms):
+            if not has_room(run):
                 return CRAMPED
             draws += 1
             index = _pick(chances, shortlist.count, total * draw(~ranker.seed, draws, PRECISION) / PRECISION)
             if _times_drawn(group, index, 0, drawn) or leads_on(run, shortlist.rows[index]):
                 group.drawn[drawn] = index
                 drawn += 1
+            elif run.dynamics.machine.lacks:
+                return CRAMPED
             else:
                 chances[index], total = 0.0, 0.0
                 for other in range(shortlist.count):

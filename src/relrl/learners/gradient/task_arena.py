@@ -4,17 +4,19 @@ import logging
 import math
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
+from relrl.base.arrays import Floats
 from relrl.base.clock import checkpoint
 from relrl.base.errors import counted
 from relrl.features.centred.conditions import Feature
 from relrl.features.centred.pool import Signature, conditions_for
 from relrl.learners.gradient.arenas import Case, Mark, Practice
 from relrl.learners.gradient.columns import Columns, Pool
-from relrl.learners.gradient.rollouts import OPEN_GOALS, TOTAL_COST, Group, new_group, practise
+from relrl.learners.gradient.rollouts import OPEN_GOALS, REWARD, TOTAL_COST, Group, new_group, practise
 from relrl.regressors.rules.runner import Runner, lexicon_for
 from relrl.regressors.rules.scoring import Scorer, compile_rules
 from relrl.worlds.protocol import HasTask
@@ -23,6 +25,8 @@ CHEAPNESS = 0.1
 """What a plan can gain by being cheap, where success gains at least 0.9: no saving is worth a real risk."""
 FAILURE = 20.0
 LEAST_PROBLEMS = 8
+LUCK_MEMORY = 0.7
+RUNS_WITH_CHANCE = 4
 NEVER_TOO_LARGE, TOO_MUCH_LARGER = 2000, 20
 MOST_THREADS = 8
 MOST_RELAXED = 50_000  # Ground actions. A larger training problem goes without its relaxed plan.
@@ -44,61 +48,81 @@ def training_order(problems: Sequence[HasTask]) -> list[HasTask]:
 
 class TaskArena:
     cases_per_round = 32
-    spread_memory = 0.0  # So each round without a failure is free to work on the cost.
 
     def __init__(self, problems: Sequence[HasTask], known: Iterable[Feature], max_steps: int, relaxed: bool) -> None:
-        signature = Signature(relaxed=relaxed)
-        for problem in problems:
+        # One lexicon serves all, though their constants and the forms of their goals may differ.
+        arities = {name: arity for problem in problems for name, arity in problem.task.arities.items()}
+        tasks, signature = [replace(problem.task, arities=arities) for problem in problems], Signature(relaxed=relaxed)
+        for task in tasks:
             checkpoint()
-            signature.see_task(problem.task)
+            signature.see_task(task)
         conditions = conditions_for(signature, known)
-        lexicon = lexicon_for(problems[0].task, [each for some in conditions.values() for each in some])
+        lexicon = lexicon_for(tasks[0], [each for some in conditions.values() for each in some])
         self._pool = Pool(conditions, lexicon)
-        self._blank = compile_rules({}, self._pool.actions, lexicon)
+        self._blank, self._no_columns = compile_rules({}, self._pool.actions, lexicon), self._pool.columns([])[0]
         # With few problems, each is listed several times, so that several threads can work on it.
-        self._problems = [problem for problem in problems for _ in range(math.ceil(LEAST_PROBLEMS / len(problems)))]
-        self._max_steps = [max_steps or problem.max_steps for problem in self._problems]
-        self._fewest_steps = [math.inf] * len(self._problems)
+        copies = range(math.ceil(LEAST_PROBLEMS / len(problems)))
+        self._tasks = [task for task in tasks for _ in copies]
+        self._max_steps = [max_steps or problem.max_steps for problem in problems for _ in copies]
+        self._usual_steps = [math.inf] * len(self._tasks)
         self._runners: dict[int, Runner] = {}
         self.threads = min(os.cpu_count() or 1, MOST_THREADS)
+        # Without chance, each round without a failure is free to work on the cost. With it, that may have been luck.
+        self.spread_memory = LUCK_MEMORY if any(task.is_random for task in tasks) else 0.0
 
     def __len__(self) -> int:
-        return len(self._problems)
+        return len(self._tasks)
 
     def pool(self) -> Pool:
         return self._pool
 
     def practise(self, case: Case, scorer: Scorer, columns: Columns, episodes: int) -> Practice:
         """A failure returns minus the share of goals left open."""
-        group = self._play(case, scorer, columns, episodes, greedy=False)
-        open_goals, costs, steps = group.results.T
+        task, group = self._tasks[case.problem], self._play(case, scorer, columns, episodes, greedy=False)
+        open_goals, costs, steps, rewards = group.results.T
         solved = open_goals == 0
-        if not case.detour:
-            self._fewest_steps[case.problem] = steps[solved].min(initial=self._fewest_steps[case.problem])
-        cheapest = costs[solved].min(initial=costs.max())
-        left = open_goals / max(len(self._problems[case.problem].task.goal), 1)
-        returns = np.where(solved, 1 - CHEAPNESS * (costs - cheapest) / (costs + 1e-9), -left)
-        if case.detour and not solved.any():  # It may have led to a dead end, which teaches nothing.
+        if solved.any() and not case.detour:
+            self._note_steps(case.problem, steps[solved])
+        waste = (costs - costs[solved].min(initial=costs.max())) / (costs + 1e-9)
+        if task.has_rewards:
+            best = rewards[solved].max(initial=rewards.min())
+            waste = (waste + (best - rewards) / (abs(best) + np.abs(rewards) + 1e-9)) / 2
+        returns = np.where(solved, 1 - CHEAPNESS * waste, -open_goals / max(len(task.goal), 1))
+        if case.detour and not solved.any() and not task.is_random:  # It may have led to a dead end.
             returns[:] = 0
         return Practice(group.gradients, returns, solved, int(steps.sum()), int(solved.sum()))
 
     def test(self, case: Case, scorer: Scorer | None) -> Mark:
         if scorer is None:
             return Mark(False, -2 * FAILURE, 1.0 + case.problem)
-        result = self._play(case, scorer, self._pool.columns([])[0], 1, greedy=True).results[0]
-        left = result[OPEN_GOALS] / max(len(self._problems[case.problem].task.goal), 1)
-        return Mark(not left, -FAILURE * (1 + left) if left else -math.log1p(result[TOTAL_COST]), 1.0 + case.problem)
+        task = self._tasks[case.problem]
+        results = self._play(case, scorer, self._no_columns, RUNS_WITH_CHANCE if task.is_random else 1, True).results
+        left = results[:, OPEN_GOALS] / max(len(task.goal), 1)
+        value = -FAILURE * fmean((left > 0) + left)
+        if len(solved := results[left == 0]):
+            worth = -math.log1p(solved[:, TOTAL_COST].mean())
+            worth = (worth + math.asinh(solved[:, REWARD].mean())) / 2 if task.has_rewards else worth
+            value += len(solved) / len(results) * max(worth, -FAILURE)
+        return Mark(not left.any(), value, 1.0 + case.problem)
 
     def merit(self, marks: Sequence[Mark]) -> float:
         """Larger problems count for more: wandering that costs little in small ones shows in them."""
         return fmean([mark.value for mark in marks], [mark.weight for mark in marks])
 
+    def _note_steps(self, problem: int, steps: Floats) -> None:
+        """The fewest that have been enough; or where that may have been luck, a running mean."""
+        usual = self._usual_steps[problem]
+        if not self._tasks[problem].is_random:
+            self._usual_steps[problem] = steps.min(initial=usual)
+        else:
+            self._usual_steps[problem] = steps.mean() if usual == math.inf else 0.8 * usual + 0.2 * steps.mean()
+
     def _play(self, case: Case, scorer: Scorer, columns: Columns, episodes: int, greedy: bool) -> Group:
         if case.problem not in self._runners:
-            self._runners[case.problem] = Runner(self._problems[case.problem].task, self._pool.lexicon, MOST_RELAXED)
+            self._runners[case.problem] = Runner(self._tasks[case.problem], self._pool.lexicon, MOST_RELAXED)
         runner, max_steps = self._runners[case.problem], self._max_steps[case.problem]
         if not greedy:
-            max_steps = int(min(max_steps, 3 * self._fewest_steps[case.problem] + 30))
+            max_steps = int(min(max_steps, 3 * self._usual_steps[case.problem] + 30))
         runner.use(scorer, len(columns.conditions))
         runner.ranker.candidate.stretch = case.stretch
         group = new_group(episodes, 0 if greedy else columns.width, self._blank, case.detour, case.seed, max_steps)

@@ -12,10 +12,10 @@ from relrl.features.centred.conditions import Label, Relation
 from relrl.features.centred.lexicon import LABELS_PER_WORD, Lexicon
 from relrl.logic.operators import Operator, Task
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
-from relrl.logic.shifts import Track, move_of
+from relrl.logic.shifts import Track, move_of, moves_of
 from relrl.logic.store import Store
 from relrl.logic.symbols import Symbols
-from relrl.regressors.rules.roads import Roads, moves_of, possible_objects, tracks_of
+from relrl.regressors.rules.roads import Roads, possible_objects, tracks_of
 from relrl.regressors.rules.scoring import mask_of
 
 MAX_VARIABLES = 60

@@ -6,7 +6,8 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import kernel, routine
+from relrl.base.kernels import kernel
+from relrl.logic.dynamics import values_of
 from relrl.logic.matcher import substitute
 from relrl.logic.operators import Task
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
@@ -21,28 +22,19 @@ class Prices(Bundle):
     values: Floats  # [atom], for the atoms that the store began with.
     row: Ints
     free: float
+    unit: float
 
 
 def new_prices(task: Task, store: Store, symbols: Symbols) -> Prices:
     terms = [(operator.variables, [*map(Literal, operator.cost_terms)]) for operator in task.operators]
-    prices = Prices(
+    return Prices(
         fixed=np.array([operator.cost / task.unit_cost for operator in task.operators], np.float64),
         terms=compile_conjunctions(terms, symbols),
-        values=np.zeros(store.atoms + 1),
+        values=values_of(task, store, symbols) / task.unit_cost,
         row=np.zeros(symbols.width, np.int32),
         free=task.free_cost / task.unit_cost,
+        unit=float(task.unit_cost),
     )
-    if atoms := sorted(task.values):  # Sorted, they are grouped by predicate as `rows` groups them.
-        _set_values(
-            prices, store, symbols.rows(atoms), np.array([task.values[atom] / task.unit_cost for atom in atoms])
-        )
-    return prices
-
-
-@routine
-def _set_values(prices: Prices, store: Store, rows: Ints, values: Floats) -> None:
-    for index in range(len(rows)):
-        prices.values[find(store, rows[index])] = values[index]
 
 
 @kernel

@@ -12,7 +12,7 @@ from relrl.features.centred.scene import Scene
 from relrl.logic.matcher import satisfied
 from relrl.logic.operators import Task
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
-from relrl.logic.shifts import MAX_DISTANCES, Shift, Track, is_anywhere, map_literals, map_of, move_of
+from relrl.logic.shifts import MAX_DISTANCES, Shift, Track, is_anywhere, map_literals, map_of, moves_of
 from relrl.logic.store import HEAD, LENGTH, NEXT, Store, list_of
 from relrl.logic.symbols import Symbols
 from relrl.regressors.rules.prices import Prices, price
@@ -42,10 +42,6 @@ class Roads(Bundle):
     queues: Ints  # [row, index]: a ring of the places to go on from
     queued: Flags  # [row, place]
     searches: Ints  # [row, column]
-
-
-def moves_of(task: Task) -> list[Shift]:
-    return [move for move in map(move_of, task.operators) if move]
 
 
 def tracks_of(task: Task) -> list[Track]:

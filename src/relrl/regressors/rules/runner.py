@@ -1,10 +1,10 @@
 """A task made ready for rules to run on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from relrl.base.arrays import with_room
+from relrl.base.arrays import Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.features.centred.approaches import measure_approaches
@@ -13,6 +13,7 @@ from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import (
     ATOMS_PER_CHANGE,
     Scene,
+    change_atoms,
     change_rows,
     make_room,
     new_scene,
@@ -21,6 +22,8 @@ from relrl.features.centred.scene import (
 )
 from relrl.features.centred.values import evaluate, new_candidate
 from relrl.logic.atoms import Atom, State
+from relrl.logic.dynamics import new_dynamics, rederived
+from relrl.logic.machine import supply
 from relrl.logic.operators import Task, compile_operators
 from relrl.logic.relaxation import relaxation_of
 from relrl.logic.symbols import AtomList, Symbols
@@ -67,6 +70,8 @@ class Runner:
         self.actions = Symbols(dict(actions_of(task)), task.objects)
         self.scene = scene = _first_scene(task, lexicon, symbols)
         store, variables = scene.store, self.actions.width - 1
+        self._dynamics = new_dynamics(task, store, symbols)
+        self._derive()
         measure_approaches(scene, lexicon, task, symbols)
         initial = store.true[: store.atoms + 1].copy()
         roads = new_roads(task, store, symbols)
@@ -83,6 +88,7 @@ class Runner:
         self.run = Run(
             ranker=self.ranker,
             schemas=compile_operators(task.operators, symbols),
+            dynamics=self._dynamics,
             initial=initial,
             plan=np.zeros((0, self.actions.width), np.int32),
             delta=np.zeros(effects * option_steps, np.int32),
@@ -90,6 +96,7 @@ class Runner:
             plain_relations=len(symbols.names),
             option_steps=option_steps,
             option_atoms=ATOMS_PER_CHANGE * effects * option_steps,
+            is_random=int(task.is_random),
         )
         self.scorer = compile_rules({}, actions_of(task), lexicon)
         self._can_relax: bool | None = None
@@ -118,6 +125,10 @@ class Runner:
         """Make the room that a CRAMPED run lacks."""
         run = self.run
         make_room(self.scene, run.option_atoms)
+        if not self.task.is_strips:
+            supply(self._dynamics.machine, self.scene.store)
+            make_room(self.scene, 0)
+            run.delta = with_room(run.delta, len(self._dynamics.machine.flips))
         if run.steps + run.option_steps > len(run.plan):
             run.plan = with_room(run.plan, run.steps + run.option_steps)
         if 2 * run.decisions + 4 > len(run.visited):
@@ -146,11 +157,27 @@ class Runner:
     def start_from(self, state: State, seed: int) -> None:
         """Begin a run in `state`, which holds the true atoms of the predicates that actions change."""
         restart(self.run, seed)
-        fluents = self.task.fluents
-        rows = self.predicates.rows(sorted(state ^ {atom for atom in self.task.init if atom[0] in fluents}))
+        self.start_after(state ^ {atom for atom in self.task.init if atom[0] in self.task.fluents}, seed)
+
+    def start_after(self, changed: Iterable[Atom], seed: int) -> None:
+        """Begin a run in the state that differs from the present one in these atoms, none of them derived."""
+        rows = self.predicates.rows(sorted(changed))
         make_room(self.scene, len(rows))
         change_rows(self.scene, rows)
+        self._derive()
         begin_here(self.run, seed)
+
+    def _derive(self) -> None:
+        if self.task.axioms:
+            atoms = rederived(self.scene.store, self._dynamics, undo=True)
+            make_room(self.scene, len(atoms))
+            change_atoms(self.scene, atoms)
+
+    def attempt(self, option: Ints) -> None:
+        """Try an option that can be carried out."""
+        self.grow()
+        while not attempt(self.run, option) and self._dynamics.machine.lacks:
+            self.grow()
 
     def decide(self) -> bool:
         """Try the best option that leads on, if there is one."""
@@ -166,10 +193,13 @@ class Runner:
             commit(self.run)
         return self.plan(before)
 
+    def changed_atoms(self) -> set[Atom]:
+        """Those that the option last tried changes."""
+        return set(map(self.predicates.atom, self.scene.store.rows[self.run.delta[: self.run.changes]].tolist()))
+
     def way_to(self, place: int) -> Sequence[Atom]:
         """The travel of the option at this place on the shortlist."""
-        self.grow()
-        attempt(self.run, self.ranker.shortlist.rows[place])
+        self.attempt(self.ranker.shortlist.rows[place])
         return AtomList(self.actions, self.run.plan[self.run.steps :][: self.run.tried_steps - 1].copy())
 
     def value_of(self, feature: Feature, place: int) -> float:

@@ -1,4 +1,7 @@
-"""Taking options in a scene: travel, then the action, never into a state that the run has been in."""
+"""Taking options in a scene: travel, then the action, never into a state that the run has been in.
+
+Where outcomes are random, a run may return to a state, and only passes over what cannot change anything.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +11,9 @@ from relrl.base.arrays import Flags, Ints
 from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import fragment, kernel, routine
-from relrl.features.centred.scene import change, code_of, settle
+from relrl.features.centred.scene import ATOMS_PER_CHANGE, change, code_of, settle
+from relrl.logic.dynamics import Dynamics, take
+from relrl.logic.machine import ATOMS, collect
 from relrl.logic.operators import NOT_APPLICABLE, Schemas, apply_action
 from relrl.logic.store import toggle
 from relrl.regressors.rules.options import ROLE, TRACK, TRAVEL
@@ -28,6 +33,7 @@ WORK_PER_CALL = 1_000_000  # Some tens of milliseconds, so that Ctrl-C and time 
 class Run(Bundle):
     ranker: Ranker
     schemas: Schemas
+    dynamics: Dynamics  # It takes the steps if the task is more than STRIPS.
     initial: Flags  # [atom]: whether it is true at the start, for the atoms that the store began with
     plan: Ints  # [step, the operator or 1 + variable]. The option last tried follows the first `steps`.
     delta: Ints  # The first `changes` atoms are those that the option last tried changes.
@@ -35,9 +41,11 @@ class Run(Bundle):
     plain_relations: int
     option_steps: int  # The most steps that an option can have,
     option_atoms: int  # and the most atoms that it can add to the store.
+    is_random: int
     steps: int = 0
     decisions: int = 0
     cost: float = 0.0
+    reward: float = 0.0
     changes: int = 0
     tried_steps: int = 0
     tried_code: int = 0
@@ -63,7 +71,7 @@ def restart(run: Run, seed: int) -> None:
 def begin_here(run: Run, seed: int) -> None:
     for slot in range(len(run.visited)):
         run.visited[slot] = -1
-    run.steps, run.decisions, run.cost, run.seed = 0, 0, 0.0, seed
+    run.steps, run.decisions, run.cost, run.reward, run.seed = 0, 0, 0.0, 0.0, seed
     run.fewest_open, run.progress_at = run.ranker.scene.open_goals, 0
     visit(run, run.ranker.scene.code)
 
@@ -89,19 +97,20 @@ def visit_all(run: Run, codes: Ints) -> None:
 
 @kernel
 def status_of(run: Run, max_steps: int) -> int:
-    store = run.ranker.scene.store
     if run.ranker.scene.open_goals == 0 and run.steps <= max_steps:
         return SOLVED
     if run.steps >= max_steps:
         return OUT_OF_STEPS
     if run.steps + run.option_steps > len(run.plan) or 2 * run.decisions + 4 > len(run.visited):
         return CRAMPED
-    return GOING if has_room(run, store.atoms) else CRAMPED
+    return GOING if has_room(run) else CRAMPED
 
 
 @kernel
-def has_room(run: Run, atoms: int) -> bool:
-    return bool(atoms + run.option_atoms < len(run.ranker.scene.store.rows))
+def has_room(run: Run) -> bool:
+    """For another attempt. If not, the last one may have failed for that alone."""
+    store = run.ranker.scene.store
+    return bool(store.atoms + run.option_atoms < len(store.rows) and not run.dynamics.machine.lacks)
 
 
 @routine
@@ -116,6 +125,8 @@ def attempt(run: Run, option: Ints) -> bool:
     for column in range(len(option)):
         run.plan[end, column] = option[column]
     run.tried_steps, run.changes, run.tried_code = end + 1 - run.steps, 0, scene.code
+    if len(run.dynamics.entries):
+        return _attempt_on_machine(run)
     changes = 0
     for step in range(run.steps, end + 1):
         changes = apply_action(scene.store, run.schemas, run.plan[step], scene.row, run.delta, run.changes)
@@ -126,6 +137,23 @@ def attempt(run: Run, option: Ints) -> bool:
         toggle(scene.store, run.delta[index])
         run.tried_code ^= code_of(run.delta[index])
     return changes != NOT_APPLICABLE
+
+
+@kernel
+def _attempt_on_machine(run: Run) -> bool:
+    """Only the last step can be random, since the others are moves. Each attempt of one decision has the same luck."""
+    store, dynamics, machine = run.ranker.scene.store, run.dynamics, run.dynamics.machine
+    dynamics.reward, dynamics.cost, taken, work = 0.0, 0.0, True, machine.work
+    for step in range(run.steps, run.steps + run.tried_steps):
+        taken = taken and take(store, dynamics, run.plan[step], step_seed(run) >> 1)
+    run.changes = collect(store, machine, True)
+    run.ranker.tries += (machine.work - work) // 8
+    if store.atoms + ATOMS_PER_CHANGE * run.changes >= len(store.rows) and not machine.lacks:
+        machine.lacks = ATOMS
+    for index in range(run.changes):
+        run.delta[index] = machine.flips[index]
+        run.tried_code ^= code_of(run.delta[index])
+    return taken and not machine.lacks
 
 
 @kernel
@@ -150,8 +178,10 @@ def _write_way(run: Run, literal: int, binding: Ints, start: int) -> int:
 
 @fragment
 def leads_on(run: Run, option: Ints) -> bool:
-    """Whether the option can be carried out, and ends in a new state."""
-    return attempt(run, option) and bool(run.visited[_slot(run, run.tried_code)] < 0)
+    """Whether the option can be carried out, and ends in a new state; or where outcomes are random, may change one."""
+    return attempt(run, option) and bool(
+        run.dynamics.may_change != 0 if run.is_random else run.visited[_slot(run, run.tried_code)] < 0
+    )
 
 
 @routine
@@ -160,6 +190,8 @@ def commit(run: Run) -> None:
     ranker = run.ranker
     for step in range(run.steps, run.steps + run.tried_steps):
         run.cost += price(ranker.prices, ranker.scene.store, run.plan[step, 0], run.plan[step, 1:])
+    run.cost += run.dynamics.cost / ranker.prices.unit
+    run.reward += run.dynamics.reward
     for index in range(run.changes):
         change(ranker.scene, run.delta[index])
     settle(ranker.scene)
@@ -188,14 +220,15 @@ def decide(run: Run, scorer: Scorer) -> int:
         rank(ranker, scorer, wanted, np.inf)
         best, score = -1, -np.inf
         for index in range(shortlist.count):
-            if not has_room(run, ranker.scene.store.atoms):
+            if not has_room(run):
                 return CRAMPED
             if shortlist.figures[index, SCORE] > score and leads_on(run, shortlist.rows[index]):
                 best, score = index, shortlist.figures[index, SCORE]
+        if run.dynamics.machine.lacks:
+            return CRAMPED
         if best >= 0:
             run.chosen = best
-            attempt(run, shortlist.rows[best])
-            return GOING
+            return GOING if attempt(run, shortlist.rows[best]) else CRAMPED
         if shortlist.count < wanted:
             return STUCK
         wanted *= 8

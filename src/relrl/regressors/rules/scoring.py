@@ -9,7 +9,7 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
-from relrl.features.centred.conditions import Action, Cost, Feature, Link, Travels
+from relrl.features.centred.conditions import Action, Cost, Feature, Link, Travels, conditions_in
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import Scene
 from relrl.features.centred.values import Candidate, evaluate
@@ -49,7 +49,7 @@ def compile_rules(weights: Mapping[Feature, float], actions: Sequence[Action], l
     ]
     penalties = [[min(weights.get(Feature(each, (kind(),)), 0), 0) for kind in (Travels, Cost)] for each in actions]
     return Scorer(
-        conditions=lexicon.compile([condition for feature in features for condition in feature.conditions]),
+        conditions=lexicon.compile(conditions_in(features)),
         rules=np.array(rules, np.int64).reshape(-1, VARIABLE + 1),
         weights=np.array([weights[feature] for feature in features], np.float64),
         links=_links(features, lexicon),

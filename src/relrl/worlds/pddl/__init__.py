@@ -3,7 +3,7 @@
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.plans import Verdict, format_plan, read_plan, validate_plan
 from relrl.worlds.pddl.problem import read_problem
-from relrl.worlds.pddl.simulator import Simulator, load
+from relrl.worlds.pddl.simulator import Simulator, Transition, load
 from relrl.worlds.pddl.syntax import Domain, Problem, Schema
 from relrl.worlds.pddl.world import PddlWorld
 
@@ -13,6 +13,7 @@ __all__ = [
     "Problem",
     "Schema",
     "Simulator",
+    "Transition",
     "Verdict",
     "format_plan",
     "load",

@@ -2,7 +2,7 @@
 
 _SECTIONS = frozenset({
     ":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":derived",
-    ":domain", ":objects", ":init", ":goal", ":metric",
+    ":domain", ":objects", ":init", ":goal", ":goal-reward", ":metric",
 })  # fmt: skip
 _ACTION_PARTS = frozenset({":parameters", ":precondition", ":effect"})
 _NESTING = frozenset({

@@ -1,10 +1,14 @@
 """Reading a domain. `:requirements` is skipped: real files get it wrong, and what a file uses shows itself."""
 
-from collections import ChainMap, defaultdict
+from itertools import chain
 
-from relrl.base.errors import quote, suggest
+from relrl.base.errors import counted, quote, suggest
 from relrl.base.files import PathLike
-from relrl.worlds.pddl.formulas import TOTAL_COST, Scope
+from relrl.logic.atoms import MAX_ARITY
+from relrl.logic.effects import NOTHING
+from relrl.logic.formulas import Axiom, Type, levels_of
+from relrl.worlds.pddl.effects import TOTAL_COST, read_effect
+from relrl.worlds.pddl.formulas import Scope
 from relrl.worlds.pddl.sections import (
     FEATURE_OF,
     Definition,
@@ -16,11 +20,11 @@ from relrl.worlds.pddl.sections import (
     unsupported,
 )
 from relrl.worlds.pddl.source import MAX_DEPTH, Node, Source
-from relrl.worlds.pddl.syntax import OBJECT, Domain, Effect, Schema, Type
+from relrl.worlds.pddl.syntax import OBJECT, Domain, Schema
 
-MAX_ARITY = 64
+MAX_AXIOMS = 500
 MAX_TYPES = 10_000
-_SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":action")
+_SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
 _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
 
@@ -45,11 +49,13 @@ def parse_domain(source: Source, definition: Definition) -> Domain:
         constants=read_objects(source, parts[":constants"], types, {}),
         predicates=_signatures(source, parts[":predicates"], types, "predicate"),
         functions={TOTAL_COST: ()} | _signatures(source, parts[":functions"], types, "function"),
+        derived={},
         schemas={},
     )
-    overlaps = _overlaps(types)
+    scope = Scope(source, domain, domain.constants)
+    _read_axioms(scope, parts[":derived"])
     for node in parts[":action"]:
-        schema = _schema(source, node, domain, overlaps)
+        schema = _schema(scope, node)
         if schema.name in domain.schemas:
             raise source.error(f"the action {quote(schema.name)} is defined twice.", node, 1)
         domain.schemas[schema.name] = schema
@@ -84,15 +90,6 @@ def _types(source: Source, nodes: list[Node]) -> dict[str, frozenset[str]]:
     return closed
 
 
-def _overlaps(types: dict[str, frozenset[str]]) -> dict[str, frozenset[str]]:
-    """For each type, the types that an object of it may also belong to."""
-    overlaps: defaultdict[str, set[str]] = defaultdict(set)
-    for above in types.values():
-        for name in above:
-            overlaps[name] |= above
-    return {name: frozenset(others) for name, others in overlaps.items()}
-
-
 def _signatures(
     source: Source, nodes: list[Node], types: dict[str, frozenset[str]], kind: str
 ) -> dict[str, tuple[Type, ...]]:
@@ -115,30 +112,43 @@ def _signatures(
     return signatures
 
 
-def _schema(source: Source, node: Node, domain: Domain, overlaps: dict[str, frozenset[str]]) -> Schema:
-    name = name_at(source, node, 1, "the action's name")
-    parts = _action_parts(source, node)
-    parameters: dict[str, Type] = {}
-    if ":parameters" in parts:
-        listed = source.child(node, parts[":parameters"], "the parameters in brackets")
-        for variable, admitted, index in typed_list(source, listed, 0, domain.types, variables=True):
-            if variable in parameters:
-                raise source.error(f"the parameter {quote(variable)} is declared twice.", listed, index)
-            if len(parameters) == MAX_ARITY:
-                raise source.error(f"more parameters than the limit of {MAX_ARITY}.", listed, index)
-            parameters[variable] = admitted
-    variables = {
-        variable: frozenset[str]().union(*(overlaps[kind] for kind in admitted))
-        for variable, admitted in parameters.items()
-    }
-    scope = Scope(source, domain, ChainMap(variables, domain.constants))
+def _read_axioms(scope: Scope, nodes: list[Node]) -> None:
+    source, domain = scope.source, scope.domain
+    if len(nodes) > MAX_AXIOMS:
+        raise source.error(f"more rules for derived predicates than the limit of {MAX_AXIOMS}.", nodes[MAX_AXIOMS], 0)
+    places = {}
+    for node in nodes:
+        scope.expect(node, "(:derived (PREDICATE VARIABLES) CONDITION)")
+        head = source.child(node, 1, "a predicate with its variables, in brackets")
+        name = name_at(source, head, 0, "a predicate's name")
+        variables, inner = scope.declare(head, 1)
+        if (signature := domain.predicates.get(name)) is None or len(signature) != len(variables):
+            raise source.error(
+                f"no {quote(name)} with {counted(len(variables), 'argument')} is among the :predicates.", head, 0
+            )
+        body = inner.condition(node, 2)
+        # A variable that is left untyped has the type that the predicate gives it.
+        typed = tuple(
+            (variable, declared if admitted == {OBJECT} else admitted)
+            for (variable, admitted), declared in zip(variables, signature, strict=True)
+        )
+        domain.derived.setdefault(name, []).append(Axiom(name, typed, body))
+        places[name] = head
+    for name, level in levels_of([*chain(*domain.derived.values())]).items():
+        if level == len(places):
+            raise source.error(
+                f"{quote(name)} rests on a predicate that is derived from its own negation.", places[name], 0
+            )
+
+
+def _schema(scope: Scope, node: Node) -> Schema:
+    source = scope.source
+    name, parts = name_at(source, node, 1, "the action's name"), _action_parts(source, node)
+    listed = source.child(node, parts[":parameters"], "the parameters in brackets") if ":parameters" in parts else []
+    parameters, scope = scope.declare(listed, 0, "parameter")
     precondition = scope.condition(node, parts[":precondition"]) if ":precondition" in parts else ()
-    return Schema(
-        name,
-        parameters,
-        precondition,
-        scope.effect(node, parts[":effect"]) if ":effect" in parts else Effect((), (), ()),
-    )
+    effect = read_effect(scope, node, parts[":effect"]) if ":effect" in parts else NOTHING
+    return Schema(name, dict(parameters), precondition, effect)
 
 
 def _action_parts(source: Source, node: Node) -> dict[str, int]:

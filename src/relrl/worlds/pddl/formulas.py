@@ -1,17 +1,19 @@
-"""Reading atoms, conditions and effects."""
+"""Reading atoms and conditions."""
 
 import math
+from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from relrl.base.errors import counted, quote, suggest
-from relrl.logic.atoms import Atom
+from relrl.logic.atoms import MAX_ARITY, Atom
+from relrl.logic.formulas import Conjunction, Quantified, Type, Variables, either, format_type, negated
 from relrl.logic.queries import Literal
-from relrl.worlds.pddl.sections import FEATURE_OF, unsupported
+from relrl.worlds.pddl.sections import FEATURE_OF, typed_list, unsupported
 from relrl.worlds.pddl.source import Node, Source
-from relrl.worlds.pddl.syntax import OBJECT, Domain, Effect, Type, format_type
+from relrl.worlds.pddl.syntax import OBJECT, Domain
 
-TOTAL_COST = "total-cost"
+_CONNECTIVES = ("and", "not", "or", "imply", "exists", "forall", "when", "probabilistic")
 _EQUALITY = {"=": (frozenset({OBJECT}),) * 2}
 
 
@@ -24,51 +26,56 @@ class Scope:
     terms: Mapping[str, frozenset[str]]
     """Each object and variable in scope, with the types that it can belong to."""
 
-    def condition(self, parent: Node, index: int) -> tuple[Literal, ...]:
-        literals: list[Literal] = []
-
-        def read(parent: Node, index: int, positive: bool) -> None:
-            node = parent[index]
-            if isinstance(node, str):
-                literals.append(Literal(self.atom(parent, index), positive))
-            elif not node or node[0] == "and":
-                if not positive and len(node) != 2:
-                    raise unsupported(self.source, "disjunction", parent)
-                for place in range(1, len(node)):
-                    read(node, place, positive)
-            elif node[0] == "not":
-                read(self.negation(node), 1, not positive)
-            elif node[0] == "=":
+    def condition(self, parent: Node, index: int) -> Conjunction:
+        node, source = parent[index], self.source
+        if isinstance(node, str):
+            return (Literal(self.atom(parent, index)),)
+        operands = range(1, len(node))
+        match self.keyword(node):
+            case "and":
+                return tuple(dict.fromkeys(each for place in operands for each in self.condition(node, place)))
+            case "not":
+                return negated(self.condition(self.negation(node), 1))
+            case "or":
+                return either(self.condition(node, place) for place in operands)
+            case "imply":
+                self.expect(node, "(imply CONDITION CONDITION)")
+                return either([negated(self.condition(node, 1)), self.condition(node, 2)])
+            case "exists" | "forall" as word:
+                self.expect(node, f"({word} (VARIABLES) CONDITION)")
+                variables, inner = self.declare(source.child(node, 1, "variables in brackets"), 0)
+                return (Quantified(word == "forall", variables, inner.condition(node, 2)),)
+            case "=":
                 if any(isinstance(item, list) for item in node):
-                    raise unsupported(self.source, "numeric planning", node)
-                literals.append(Literal(self.application(node, _EQUALITY, "predicate"), positive))
-            else:
-                literals.append(Literal(self.atom(parent, index), positive))
+                    raise unsupported(source, "numeric planning", node)
+                return (Literal(self.application(node, _EQUALITY, "predicate")),)
+            case "when" | "probabilistic" as word:
+                raise source.error(f"{quote(word)} belongs in an effect. A condition may use 'imply'.", node, 0)
+        return (Literal(self.atom(parent, index)),)
 
-        read(parent, index, True)
-        return tuple(dict.fromkeys(literals))
+    def keyword(self, node: Node) -> str:
+        """The word that a list begins with, unless the domain has made it a predicate. `()` counts as `(and)`."""
+        head = node[0] if node else "and"
+        return head if isinstance(head, str) and (head in ("and", "not") or head not in self.domain.predicates) else ""
 
-    def effect(self, parent: Node, index: int) -> Effect:
-        adds: list[Atom] = []
-        deletes: list[Atom] = []
-        costs: list[float | Atom] = []
+    def expect(self, node: Node, form: str) -> None:
+        """Refuse a list that has other than two operands."""
+        if len(node) != 3:
+            hint = " Several parts need (and ...)." if len(node) > 3 else ""
+            raise self.source.error(f"expected {form}.{hint}", node, min(len(node), 3))
 
-        def read(parent: Node, index: int) -> None:
-            node = parent[index]
-            if isinstance(node, str):
-                adds.append(self.atom(parent, index))
-            elif not node or node[0] == "and":
-                for place in range(1, len(node)):
-                    read(node, place)
-            elif node[0] == "not":
-                deletes.append(self.atom(self.negation(node), 1))
-            elif node[0] == "increase" and "increase" not in self.domain.predicates:
-                costs.append(self._cost(node))
-            else:
-                adds.append(self.atom(parent, index))
-
-        read(parent, index)
-        return Effect(tuple(adds), tuple(deletes), tuple(costs))
+    def declare(self, listed: Node, start: int, noun: str = "variable") -> "tuple[Variables, Scope]":
+        """The typed variables from item `start` on, and the scope that has them too."""
+        variables: dict[str, Type] = {}
+        for variable, admitted, index in typed_list(self.source, listed, start, self.domain.types, variables=True):
+            if variable in variables:
+                raise self.source.error(f"the {noun} {quote(variable)} is declared twice.", listed, index)
+            if len(variables) == MAX_ARITY:
+                raise self.source.error(f"more {noun}s than the limit of {MAX_ARITY}.", listed, index)
+            variables[variable] = admitted
+        overlaps = self.domain.overlaps
+        own = {name: frozenset[str]().union(*map(overlaps.__getitem__, kinds)) for name, kinds in variables.items()}
+        return tuple(variables.items()), replace(self, terms=ChainMap(own, self.terms))  # type: ignore[arg-type]
 
     def negation(self, node: Node) -> Node:
         """`node`, after checking that this `not` has one operand."""
@@ -92,10 +99,10 @@ class Scope:
             raise source.error("expected a name after '('. Is 'and' missing, or is there a '(' too many?", node, 0)
         name = source.word(node, 0, "a name after '('")
         if name not in signatures:
-            if name == "decrease" and node[1:2] in (["reward"], [["reward"]]):
-                raise unsupported(source, FEATURE_OF["reward"], node)
             if name in FEATURE_OF:
                 raise unsupported(source, FEATURE_OF[name], node)
+            if name in _CONNECTIVES:
+                raise source.error(f"{quote(name)} cannot stand here: expected an atom.", node, 0)
             raise source.error(f"unknown {kind} {quote(name)}.{suggest(name, signatures)}", node, 0)
         if len(node) != 1 + len(signatures[name]):
             expected = counted(len(signatures[name]), "argument")
@@ -108,14 +115,16 @@ class Scope:
             atom.append(term)
         return tuple(atom)
 
-    def number(self, node: Node, index: int) -> float:
-        word = self.source.word(node, index, "a number")
+    def number(self, node: Node, index: int, what: str, least: float = -math.inf, most: float = math.inf) -> float:
+        """A decimal, or a fraction such as 3/4."""
+        word = self.source.word(node, index, what)
+        numerator, slash, denominator = word.partition("/")
         try:
-            value = float(word)
-        except ValueError:
+            value = float(numerator) / (float(denominator) if slash else 1)
+        except (ValueError, ZeroDivisionError):
             value = math.nan
-        if not 0 <= value < 1e100:
-            raise self.source.error(f"expected a cost, a number from 0 up, not {quote(word)}.", node, index)
+        if not (least <= value <= most and abs(value) < 1e100):
+            raise self.source.error(f"expected {what}, not {quote(word)}.", node, index)
         return value
 
     def _bad_term(self, term: "str | Node", name: str, position: int, admitted: Type) -> str:
@@ -125,15 +134,3 @@ class Scope:
             kind = "variable" if term.startswith("?") else "object"
             return f"unknown {kind} {quote(term)}.{suggest(term, self.terms)}"
         return f"argument {position} of {quote(name)} must be of type {format_type(admitted)}; {quote(term)} is not."
-
-    def _cost(self, node: Node) -> float | Atom:
-        if len(node) < 2 or node[1] not in (TOTAL_COST, [TOTAL_COST]):
-            if len(node) > 1 and isinstance(target := node[1], list):
-                self.application(target, self.domain.functions, "function")
-            raise unsupported(self.source, "numeric planning", node)
-        self.source.end(node, 3)
-        if len(node) == 3 and isinstance(amount := node[2], list):
-            if amount == [TOTAL_COST]:
-                raise unsupported(self.source, "numeric planning", amount)
-            return self.application(amount, self.domain.functions, "function")
-        return self.number(node, 2)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from relrl.base.errors import IllegalActionError
+from relrl.base.errors import IllegalActionError, OptionError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.source import Source
-from relrl.worlds.pddl.syntax import format_pddl
+from relrl.worlds.pddl.syntax import Domain, format_pddl
 
 _STEP_MARK = re.compile(r"[\d.]+:?|:|\[[\d.]+\]")
 
@@ -40,15 +40,23 @@ def read_plan(path: PathLike) -> list[Atom]:
     return plan
 
 
+def require_certain(domain: Domain, consequence: str) -> None:
+    if domain.is_random:
+        raise OptionError(
+            f"actions of {domain.name} have random outcomes, so {consequence}: what to do next depends on what has "
+            "happened. Measure a model with evaluate, or run model.policy(world) step by step in your own loop."
+        )
+
+
 def validate_plan(simulator: Simulator, plan: Iterable[Atom]) -> Verdict:
+    require_certain(simulator.problem.domain, "no plan can be checked")
     state, cost = simulator.initial, 0.0
     for number, action in enumerate(plan, start=1):
         try:
-            state = simulator.apply(state, action)
+            state, _, step_cost = simulator.sample(state, action)
         except IllegalActionError as error:
             return Verdict(cost, f"step {number}: {error}")
-        cost += simulator.cost(action)
-    for literal in simulator.problem.goal:
-        if not simulator.holds(state, literal):
-            return Verdict(cost, f"the goal {format_pddl(*literal)} does not hold at the end.")
+        cost += step_cost
+    if goal := simulator.open_goal(state):
+        return Verdict(cost, f"the goal {goal} does not hold at the end.")
     return Verdict(cost)

@@ -1,15 +1,26 @@
 """Reading a problem."""
 
+import math
+
 from relrl.base.errors import quote
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, State
+from relrl.logic.formulas import FALSE
 from relrl.worlds.pddl.domain import parse_domain
-from relrl.worlds.pddl.formulas import TOTAL_COST, Scope
+from relrl.worlds.pddl.effects import A_COST, REWARD, TOTAL_COST, require_basic
+from relrl.worlds.pddl.formulas import Scope
 from relrl.worlds.pddl.sections import Definition, definitions, read_objects, sections, unsupported
 from relrl.worlds.pddl.source import Node, Source, collector_paused
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
 
-_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length")
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":goal-reward", ":metric", ":length")
+_METRICS = (
+    ("minimize", TOTAL_COST),
+    ("minimize", "total-time"),
+    ("maximize", REWARD),
+    ("maximize", "goal-achieved"),
+    ("maximize", "goal-probability"),
+)
 
 
 def read_problem(path: PathLike, domain: Domain | None = None) -> Problem:
@@ -40,26 +51,28 @@ def _problem(source: Source, definition: Definition, domain: Domain) -> Problem:
             message = f"this problem is for the domain {quote(name)}, but the domain is {quote(domain.name)}."
             raise source.error(message, node, 1)
         source.end(node, 2)
-    for keyword in (":goal", ":metric"):
+    for keyword in (":goal", ":goal-reward", ":metric"):
         if len(parts[keyword]) > 1:
             raise source.error(f"{keyword} is given twice.", parts[keyword][1], 0)
-    if not parts[":goal"]:
-        raise source.error("the problem has no (:goal ...).", definition.node, 1)
-    [goal] = parts[":goal"]
-    if len(goal) < 2:
-        raise source.error("expected the goal's condition.", goal, 1)
-    source.end(goal, 2, " Several goals need (and ...).")
     objects = read_objects(source, parts[":objects"], domain.types, domain.constants)
     scope = Scope(source, domain, objects)
     init, values = _init(scope, parts[":init"])
+    metric = _metric(source, parts[":metric"][0]) if parts[":metric"] else None
+    maximises_reward = metric == REWARD or (metric is None and (domain.has_rewards or bool(parts[":goal-reward"])))
+    goal, goal_reward = FALSE, float(not (maximises_reward and domain.has_rewards))
+    for node in parts[":goal"]:
+        if len(node) < 2:
+            raise source.error("expected the goal's condition.", node, 1)
+        source.end(node, 2, " Several goals need (and ...).")
+        goal = scope.condition(node, 1)
+    if not parts[":goal"] and not (maximises_reward and domain.has_rewards):
+        raise source.error("the problem has no (:goal ...).", definition.node, 1)
+    for node in parts[":goal-reward"]:
+        given = scope.number(node, 1, "a number")
+        source.end(node, 2)
+        goal_reward = given if maximises_reward else goal_reward
     return Problem(
-        name=definition.name,
-        domain=domain,
-        objects=objects,
-        init=init,
-        values=values,
-        goal=scope.condition(goal, 1),
-        minimises_cost=any(_minimises_cost(source, node) for node in parts[":metric"]),
+        definition.name, domain, objects, init, values, goal, metric == TOTAL_COST, maximises_reward, goal_reward
     )
 
 
@@ -68,6 +81,8 @@ def _init(scope: Scope, nodes: list[Node]) -> tuple[State, dict[Atom, float]]:
     true: list[Atom] = []
     false: dict[Atom, Node] = {}
     values: dict[Atom, float] = {}
+    effects = [part for schema in scope.domain.schemas.values() for part in schema.effect.parts()]
+    costs = {cost[0] for effect in effects for cost in effect.costs if isinstance(cost, tuple)}
 
     def read(section: Node) -> None:
         for index in range(1, len(section)):
@@ -79,11 +94,16 @@ def _init(scope: Scope, nodes: list[Node]) -> tuple[State, dict[Atom, float]]:
             elif node[0] == "not":
                 false[scope.atom(scope.negation(node), 1)] = node
             elif node[0] == "=":
-                _assign(scope, node, values)
+                _assign(scope, node, values, costs)
             elif node[0] == "at" and isinstance(node[-1], list):
                 raise unsupported(source, "temporal planning", node)
+            elif node[0] == "probabilistic" and scope.keyword(node):
+                message = "a random initial state is not supported. Make it the effect of an action that comes first."
+                raise source.error(message, node, 0)
             else:
                 true.append(scope.application(node, scope.domain.predicates, "predicate"))
+            if scope.domain.derived and true:
+                require_basic(scope, true[-1], section, index)
 
     for section in nodes:
         read(section)
@@ -94,20 +114,20 @@ def _init(scope: Scope, nodes: list[Node]) -> tuple[State, dict[Atom, float]]:
     return init, values
 
 
-def _assign(scope: Scope, node: Node, values: dict[Atom, float]) -> None:
+def _assign(scope: Scope, node: Node, values: dict[Atom, float], costs: set[str]) -> None:
     source = scope.source
-    term: Atom = (TOTAL_COST,)
-    if node[1:2] != [TOTAL_COST]:
+    term = None
+    if node[1:2] not in ([TOTAL_COST], [[TOTAL_COST]], [REWARD], [[REWARD]]):
         term = scope.application(source.child(node, 1, "a function in brackets"), scope.domain.functions, "function")
-    value = scope.number(node, 2)
+    value = scope.number(node, 2, *(A_COST if term and term[0] in costs else ("a number", -math.inf)))
     source.end(node, 3)
-    if term != (TOTAL_COST,) and values.setdefault(term, value) != value:
+    if term and values.setdefault(term, value) != value:
         raise source.error(f"{format_pddl(term)} is given two different values.", node, 2)
 
 
-def _minimises_cost(source: Source, node: Node) -> bool:
-    if node[1:] in (["minimize", [TOTAL_COST]], ["minimize", TOTAL_COST]):
-        return True
-    if node[1:] in (["minimize", ["total-time"]], ["minimize", "total-time"]):
-        return False
-    raise source.error("the only metric that is supported is (:metric minimize (total-cost)).", node, 1)
+def _metric(source: Source, node: Node) -> str:
+    for direction, quantity in _METRICS:
+        if node[1:] in ([direction, [quantity]], [direction, quantity]):
+            return quantity
+    message = "the only metrics that are supported are minimize (total-cost) and maximize (reward)."
+    raise source.error(message, node, 1)

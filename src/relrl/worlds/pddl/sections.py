@@ -5,32 +5,15 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from relrl.base.errors import PddlError, quote, suggest
+from relrl.logic.formulas import Type
 from relrl.worlds.pddl.source import Node, Source
-from relrl.worlds.pddl.syntax import OBJECT, Type
+from relrl.worlds.pddl.syntax import OBJECT
 
 _UNSUPPORTED = {
     "temporal planning": (":durative-action", ":process", ":event"),
-    "numeric planning": (
-        "<",
-        "<=",
-        ">",
-        ">=",
-        "+",
-        "-",
-        "*",
-        "/",
-        "assign",
-        "decrease",
-        "scale-up",
-        "scale-down",
-    ),
-    "disjunction": ("or", "imply"),
-    "quantification": ("exists", "forall", ":vars"),
-    "a conditional effect": ("when",),
-    "a probabilistic effect": ("probabilistic",),
+    "numeric planning": ("<", "<=", ">", ">=", "+", "-", "*", "/", "assign", "decrease", "scale-up", "scale-down"),
     "a nondeterministic effect": ("oneof",),
-    "a reward": (":goal-reward", "reward"),
-    "a derived predicate": (":derived", ":axiom"),
+    "a construct of PDDL 1.2": (":vars", ":axiom"),
     "a constraint or preference": (":constraints", "preference"),
     "hierarchical planning": (":task", ":method", ":htn"),
 }
@@ -50,7 +33,7 @@ class Declared(NamedTuple):
 
 
 def unsupported(source: Source, feature: str, node: Node, index: int = 0) -> PddlError:
-    message = f"{feature} ({quote(node[index])}) is not supported. relrl reads typed STRIPS with action costs."
+    message = f"{feature} ({quote(node[index])}) is not supported. relrl reads classical and probabilistic PDDL."
     return source.error(message, node, index)
 
 

@@ -1,44 +1,58 @@
 """The lifted simulator: pure functions on immutable states, over a store that is changed in place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from relrl.base.errors import IllegalActionError, LimitError, counted, quote, suggest
+from relrl.base.errors import IllegalActionError, LimitError, OptionError, counted, quote, suggest
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, State
+from relrl.logic.dynamics import applicable, holds, new_dynamics, rederived, stepped
+from relrl.logic.formulas import format_type, substituted
 from relrl.logic.matcher import Matcher
-from relrl.logic.operators import NOT_APPLICABLE, apply_action, compile_operators
+from relrl.logic.operators import NOT_APPLICABLE, Task, apply_action, compile_operators
+from relrl.logic.outcomes import DIGITS, distribution
 from relrl.logic.queries import Literal
 from relrl.logic.store import new_store, reserve, toggle_rows
 from relrl.logic.symbols import AtomList, Symbols
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.problem import read_problem
-from relrl.worlds.pddl.syntax import Problem, format_pddl, format_type
+from relrl.worlds.pddl.syntax import Problem, format_formula, format_pddl
 from relrl.worlds.pddl.tasks import task_of
 
 MAX_ACTIONS = 5_000_000
 
 
+class Transition(NamedTuple):
+    state: State
+    reward: float
+    """That of the effects, and the goal's if the state is a goal."""
+    cost: float
+
+
 class Simulator:
     """One problem's dynamics. Use an instance from one thread at a time.
 
-    A state holds the atoms of the predicates that actions change; the other true atoms are `facts`. Going on
-    from the state last used is quickest. Any other state costs one comparison with it.
+    A state holds the atoms of the predicates that actions change, and the derived ones; the other true atoms are
+    `facts`. Going on from the state last used is quickest. Any other state costs one comparison with it.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, task: Task | None = None) -> None:
         self.problem = problem
-        task = task_of(problem)
-        self._fluents = task.fluents
-        self.initial: State = frozenset(atom for atom in problem.init if atom[0] in self._fluents)
-        self.facts: State = problem.init - self.initial
+        self._task = task = task or task_of(problem)
+        self._operators = {operator.name: operator for operator in task.operators}
+        self._random = {operator.name for operator in task.operators if operator.rest.is_random}
+        self._has_guards = any(operator.guard for operator in task.operators)
+        self._loaded: State = frozenset(atom for atom in problem.init if atom[0] in task.fluents)
+        self.facts: State = problem.init - self._loaded
 
-        changing = [literal for literal in problem.goal if literal.atom[0] in self._fluents]
+        changing = [literal for literal in task.goal if literal.atom[0] in task.fluents]
         self._wanted = frozenset(atom for atom, positive in changing if positive)
         self._unwanted = frozenset(atom for atom, positive in changing if not positive)
-        self._static_goals_hold = all(
-            self.holds(self.initial, literal) for literal in problem.goal if literal.atom[0] not in self._fluents
+        self._goal_is_possible = problem.has_goal and all(
+            self.holds(self._loaded, literal) for literal in task.goal if literal.atom[0] not in task.fluents
         )
 
         self._predicates = Symbols(task.arities, task.objects)
@@ -53,7 +67,9 @@ class Simulator:
         self._store = new_store(self._predicates.arities, len(task.objects))
         reserve(self._store, len(rows))
         toggle_rows(self._store, rows)
-        self._loaded = self.initial
+        self._dynamics = new_dynamics(task, self._store, self._predicates)
+        self._derive()
+        self.initial: State = self._loaded
 
     def actions(self, state: State) -> Sequence[Atom]:
         """The applicable actions, sorted."""
@@ -63,41 +79,105 @@ class Simulator:
             raise LimitError(
                 f"a state of {self.problem.name} has more applicable actions than the limit of {MAX_ACTIONS:,}."
             )
-        return AtomList(self._actions, rows)
+        return AtomList(
+            self._actions, rows[applicable(self._store, self._dynamics, rows)] if self._has_guards else rows
+        )
 
-    def apply(self, state: State, action: Atom) -> State:
-        """The state after `action`. An atom that it both deletes and adds stays true."""
+    def apply(self, state: State, action: Atom, rng: Random | None = None) -> State:
+        """The state after `action`. If its outcome is random, `rng` draws it."""
+        if not self._task.is_strips:
+            return self._step(state, action, self._seed(action, rng))
         self._load(state)
         changes = NOT_APPLICABLE
         if (row := self._actions.row(action)) is not None:
             reserve(self._store, len(self._delta))
             changes = apply_action(self._store, self._schemas, row, self._row, self._delta, 0)
         if changes == NOT_APPLICABLE:
-            raise IllegalActionError(f"{format_pddl(action)} is not applicable: {self._obstacle(state, action)}")
-        self._loaded = frozenset(map(self._atom, self._delta[:changes].tolist())) ^ self._loaded
+            raise self._refusal(state, action)
+        self._loaded = self._changed(self._delta[:changes].tolist())
         return self._loaded
+
+    def sample(self, state: State, action: Atom, rng: Random | None = None) -> Transition:
+        """As `apply`, with the step's reward and cost."""
+        after = self.apply(state, action, rng)
+        if self._task.is_strips:
+            return self._transition(action, after, 0.0, 0.0)
+        return self._transition(action, after, round(self._dynamics.reward, DIGITS), round(self._dynamics.cost, DIGITS))
+
+    def outcomes(self, state: State, action: Atom) -> dict[Transition, float]:
+        """All that `action` may lead to, each with its exact probability, the likeliest first."""
+        if action[:1] and action[0] not in self._random:
+            return {self.sample(state, action): 1.0}
+        self._step(state, action, 0)
+        machine = self._dynamics.machine
+        events, figures = (each[: machine.event_count].tolist() for each in (machine.events, machine.figures))
+        self._load(state)
+        before, found = self._loaded, []
+        for change, probability in distribution(events, figures, self._store.true.__getitem__).items():
+            after = self._whole(before.symmetric_difference(map(self._atom, change.adds | change.deletes)))
+            found.append((self._transition(action, after, change.reward, change.cost), probability))
+        found.sort(key=lambda pair: (-round(pair[1], 15), sorted(pair[0].state ^ before), pair[0][1:]))
+        return dict(found)
 
     def cost(self, action: Atom) -> float:
         """What an applicable action adds to the plan's cost."""
-        if not self.problem.minimises_cost:
-            return 1.0
-        schema = self.problem.domain.schemas[action[0]]
-        binding = dict(zip(schema.parameters, action[1:], strict=True))
-        return float(
-            sum(
-                self.problem.values[Literal(cost).ground(binding).atom] if isinstance(cost, tuple) else cost
-                for cost in schema.effect.costs
-            )
-        )
+        if any(part.costs for part in self._operators[action[0]].rest.parts()):
+            raise OptionError(f"the cost of {format_pddl(action)} depends on its outcome. Use sample or outcomes.")
+        return self._own_cost(action)
 
     def is_goal(self, state: State) -> bool:
-        return self._static_goals_hold and self._wanted <= state and self._unwanted.isdisjoint(state)
+        state = self._whole(state)
+        return self._goal_is_possible and self._wanted <= state and self._unwanted.isdisjoint(state)
 
     def holds(self, state: State, literal: Literal) -> bool:
         """Whether a ground literal is true in `state`."""
         atom = literal.atom
         true = atom[1] == atom[2] if atom[0] == "=" else atom in state or atom in self.facts
         return true == literal.positive
+
+    def open_goal(self, state: State) -> str | None:
+        """A part of the goal that does not hold in `state`, as PDDL."""
+        for atom, positive in self._task.goal:
+            if not self.holds(state, Literal(atom, positive)):
+                if atom[0] in self.problem.domain.predicates or atom[0] == "=":
+                    return format_pddl(atom, positive)
+                [axiom] = (each for each in self._task.axioms if each.predicate == atom[0])
+                return format_formula(substituted(axiom.body, dict(zip(axiom.head, atom, strict=True)))[-1])
+        return None if self.problem.has_goal else "(or)"
+
+    def _seed(self, action: Atom, rng: Random | None) -> int:
+        if not action or action[0] not in self._random:
+            return 0
+        if rng is None:
+            raise OptionError(f"the outcome of {format_pddl(action)} is random. Give a random.Random to draw it with.")
+        return rng.getrandbits(63)
+
+    def _step(self, state: State, action: Atom, seed: int) -> State:
+        self._load(state)
+        row = self._actions.row(action)
+        if row is None or (changed := stepped(self._store, self._dynamics, row, seed)) is None:
+            raise self._refusal(self._loaded, action)
+        self._loaded = self._changed(changed.tolist())
+        return self._loaded
+
+    def _transition(self, action: Atom, after: State, reward: float, cost: float) -> Transition:
+        return Transition(after, reward + self.problem.goal_reward * self.is_goal(after), cost + self._own_cost(action))
+
+    def _own_cost(self, action: Atom) -> float:
+        operator = self._operators[action[0]]
+        if not operator.cost_terms:
+            return operator.cost
+        binding = dict(zip(operator.variables, action[1:], strict=True))
+        return operator.cost + sum(
+            self._task.values[Literal(term).ground(binding).atom] for term in operator.cost_terms
+        )
+
+    def _whole(self, state: State) -> State:
+        """With the derived atoms that follow from the others."""
+        if not self._task.axioms:
+            return state
+        self._load(state)
+        return self._loaded
 
     def _load(self, state: State) -> None:
         """Bring the store to `state`."""
@@ -106,16 +186,28 @@ class Simulator:
         state = frozenset(state)
         changed = state ^ self._loaded
         for atom in changed:
-            if atom[0] not in self._fluents or self._predicates.row(atom) is None:
+            if atom[0] not in self._task.fluents or self._predicates.row(atom) is None:
                 raise ValueError(f"{atom!r} is not an atom that can change in the problem {self.problem.name}.")
         reserve(self._store, len(changed))
         toggle_rows(self._store, self._predicates.rows(changed))
         self._loaded = state
+        if changed:
+            self._derive()
+
+    def _derive(self) -> None:
+        if self._task.axioms and (changed := rederived(self._store, self._dynamics, undo=False).tolist()):
+            self._loaded = self._changed(changed)
+
+    def _changed(self, atoms: Iterable[int]) -> State:
+        return frozenset(map(self._atom, atoms)) ^ self._loaded
 
     def _atom(self, number: int) -> Atom:
         if number not in self._atoms:
             self._atoms[number] = self._predicates.atom(self._store.rows[number].tolist())
         return self._atoms[number]
+
+    def _refusal(self, state: State, action: Atom) -> IllegalActionError:
+        return IllegalActionError(f"{format_pddl(action)} is not applicable: {self._obstacle(state, action)}")
 
     def _obstacle(self, state: State, action: Atom) -> str:
         """Why `action` is not applicable."""
@@ -132,10 +224,12 @@ class Simulator:
             if admitted.isdisjoint(problem.objects[obj]):
                 return f"{quote(obj)} is not of type {format_type(admitted)}."
         binding = dict(zip(schema.parameters, objects, strict=True))
-        for literal in schema.precondition:
-            if not self.holds(state, ground := literal.ground(binding)):
-                return f"{format_pddl(*ground)} does not hold."
-        return "its cost has no value in the problem's :init."
+        for part in substituted(schema.precondition, binding):
+            if not (
+                self.holds(state, part) if isinstance(part, Literal) else holds(self._store, self._predicates, part)
+            ):
+                return f"{format_formula(part)} does not hold."
+        return "its cost or reward has no value in the problem's :init."
 
 
 def load(domain: PathLike, problem: PathLike) -> Simulator:

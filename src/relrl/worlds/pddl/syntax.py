@@ -1,30 +1,21 @@
 """What the reader makes of a domain and a problem. All names are in lower case."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
 
 from relrl.logic.atoms import Atom, State
-from relrl.logic.queries import Literal
-
-Type: TypeAlias = frozenset[str]
-"""The types that a parameter admits: one, or several after `either`."""
+from relrl.logic.effects import Effect
+from relrl.logic.formulas import FALSE, Axiom, Conjunction, Either, Formula, Quantified, Type
 
 OBJECT = "object"
-
-
-@dataclass(frozen=True)
-class Effect:
-    adds: tuple[Atom, ...]
-    deletes: tuple[Atom, ...]
-    costs: tuple[float | Atom, ...]
-    """What is added to `total-cost`: numbers, and terms of static functions."""
 
 
 @dataclass(frozen=True)
 class Schema:
     name: str
     parameters: dict[str, Type]
-    precondition: tuple[Literal, ...]
+    precondition: Conjunction
     effect: Effect
 
 
@@ -37,7 +28,25 @@ class Domain:
     """Each constant with all the types that it belongs to."""
     predicates: dict[str, tuple[Type, ...]]
     functions: dict[str, tuple[Type, ...]]
+    derived: dict[str, list[Axiom]]
     schemas: dict[str, Schema]
+
+    @cached_property
+    def overlaps(self) -> dict[str, frozenset[str]]:
+        """For each type, the types that an object of it may also belong to."""
+        overlaps: defaultdict[str, set[str]] = defaultdict(set)
+        for above in self.types.values():
+            for name in above:
+                overlaps[name] |= above
+        return {name: frozenset(others) for name, others in overlaps.items()}
+
+    @property
+    def has_rewards(self) -> bool:
+        return any(schema.effect.has_rewards for schema in self.schemas.values())
+
+    @property
+    def is_random(self) -> bool:
+        return any(schema.effect.is_random for schema in self.schemas.values())
 
 
 @dataclass(frozen=True)
@@ -49,9 +58,16 @@ class Problem:
     init: State
     values: dict[Atom, float]
     """The values of the static functions."""
-    goal: tuple[Literal, ...]
+    goal: Conjunction
     minimises_cost: bool
     """Without `(:metric minimize (total-cost))`, every action costs 1."""
+    maximises_reward: bool = False
+    """If not, the rewards of effects do not count."""
+    goal_reward: float = 1.0
+
+    @property
+    def has_goal(self) -> bool:
+        return self.goal != FALSE
 
 
 def format_pddl(atom: Atom, positive: bool = True) -> str:
@@ -59,5 +75,19 @@ def format_pddl(atom: Atom, positive: bool = True) -> str:
     return text if positive else f"(not {text})"
 
 
-def format_type(admitted: Type) -> str:
-    return " or ".join(sorted(admitted))
+def format_formula(formula: Formula) -> str:
+    if isinstance(formula, Either):
+        return format_pddl(("or", *map(_format_conjunction, formula.options)))
+    if isinstance(formula, Quantified):
+        variables = " ".join(f"{variable} - {_format_type(admitted)}" for variable, admitted in formula.variables)
+        return f"({'forall' if formula.universal else 'exists'} ({variables}) {_format_conjunction(formula.body)})"
+    return format_pddl(*formula)
+
+
+def _format_conjunction(conjunction: Conjunction) -> str:
+    parts = [*map(format_formula, conjunction)]
+    return parts[0] if len(parts) == 1 else format_pddl(("and", *parts))
+
+
+def _format_type(admitted: Type) -> str:
+    return format_pddl(("either", *sorted(admitted))) if len(admitted) > 1 else min(admitted)

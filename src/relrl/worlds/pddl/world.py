@@ -2,6 +2,7 @@
 
 Reaching the goal earns 1, and an action lasts as long as it costs. A plan's value is then `discount ** cost`:
 the best policy finds the cheapest plan, and a dead end or an endless loop is worth 0 however cheap it is.
+A problem that maximises the reward earns what its files say instead.
 """
 
 import copy
@@ -15,6 +16,8 @@ from typing import NamedTuple
 from relrl.base.errors import IllegalActionError, PddlError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, Sequel, Situation, State
+from relrl.logic.formulas import type_atom
+from relrl.logic.hoisting import hoisted
 from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
@@ -22,10 +25,11 @@ from relrl.worlds.pddl.folders import problem_files
 from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
-from relrl.worlds.pddl.tasks import task_of, type_atom
+from relrl.worlds.pddl.tasks import task_of
 from relrl.worlds.protocol import Episode, Outcome, Status, World
 
 FREE_SHARE = 0.1
+PATIENCE_WITH_CHANCE = 3
 
 
 class CostScale(NamedTuple):
@@ -48,7 +52,8 @@ class PddlWorld:
         self.problems: dict[str, World] = dict(zip(read, self.members, strict=True))
         self.name = self.members[0].name
         self.vocabulary = self.members[0].vocabulary
-        self.constants = self.members[0].constants
+        self.constants = frozenset[str]().union(*(member.constants for member in self.members))
+        self.deterministic = all(member.deterministic for member in self.members)
         for path, member in zip(read, self.members, strict=True):
             if member.vocabulary != self.vocabulary:
                 raise PddlError(f"{path}: this file's own domain differs from that of {next(iter(read))}.")
@@ -66,14 +71,26 @@ class ProblemWorld:
         self.name = problem.domain.name
         self.vocabulary = _vocabulary(problem.domain)
         self.constants = frozenset(problem.domain.constants)
-        self.max_steps = 50 + 10 * (len(problem.objects) + len(problem.goal))
-        self.goal = frozenset(
-            atom if positive else (f"not {atom[0]}", *atom[1:]) for atom, positive in problem.goal if atom[0] != "="
+        self.deterministic, self.has_goal = not problem.domain.is_random, problem.has_goal
+
+    @cached_property
+    def _task(self) -> Task:
+        return task_of(self.problem)
+
+    @cached_property
+    def max_steps(self) -> int:
+        steps = 50 + 10 * (len(self.problem.objects) + len(self._task.goal))
+        return steps if self.deterministic else PATIENCE_WITH_CHANCE * steps
+
+    @cached_property
+    def goal(self) -> State:
+        return frozenset(
+            atom if positive else (f"not {atom[0]}", *atom[1:]) for atom, positive in self._task.goal if atom[0] != "="
         )
 
     @cached_property
     def simulator(self) -> Simulator:
-        return Simulator(self.problem)
+        return Simulator(self.problem, self._task)
 
     @cached_property
     def facts(self) -> State:
@@ -86,9 +103,10 @@ class ProblemWorld:
     @cached_property
     def task(self) -> Task:
         """Each constant is marked by a predicate of its own, so that rules can name it."""
-        task, marks = task_of(self.problem), [(f"is:{name}", name) for name in self.constants]
+        task, marks = self._task, [(f"is:{name}", name) for name in self.constants]
         return replace(
             task,
+            operators=[*map(hoisted, task.operators)],
             arities={**task.arities, **{predicate: 1 for predicate, _ in marks}},
             init=[*task.init, *marks],
             unit_cost=self.scale.unit,
@@ -96,20 +114,20 @@ class ProblemWorld:
         )
 
     def begin(self, rng: Random) -> Episode:
-        return PddlEpisode(self)
+        return PddlEpisode(self, rng)
 
-    def duration(self, action: Atom) -> float:
-        return (self.simulator.cost(action) or self.scale.free) / self.scale.unit
+    def duration(self, cost: float) -> float:
+        return (cost or self.scale.free) / self.scale.unit
 
     def look_ahead(self, state: State, action: Atom, rng: Random) -> Sequel:
-        after = self.simulator.apply(state, action)
+        after, reward, cost = self.simulator.sample(state, action, rng)
         ending = True if self.simulator.is_goal(after) else None if self.simulator.actions(after) else False
-        return Sequel(after, ending, float(ending is True), self.duration(action))
+        return Sequel(after, ending, reward, self.duration(cost))
 
 
 class PddlEpisode:
-    def __init__(self, world: ProblemWorld) -> None:
-        self._world = world
+    def __init__(self, world: ProblemWorld, rng: Random) -> None:
+        self._world, self._rng = world, rng
         self.max_steps = world.max_steps
         self.status = self._enter(world.simulator.initial)
 
@@ -117,8 +135,9 @@ class PddlEpisode:
         world = self._world
         if self.status is not Status.RUNNING:
             raise IllegalActionError(f"{format_pddl(action)} is not applicable: the episode is over.")
-        self.status = self._enter(world.simulator.apply(self.situation.state, action))
-        return Outcome(float(self.status is Status.SUCCESS), self.status, world.duration(action))
+        after, reward, cost = world.simulator.sample(self.situation.state, action, self._rng)
+        self.status = self._enter(after)
+        return Outcome(reward, self.status, world.duration(cost))
 
     def fork(self) -> Episode:
         return copy.copy(self)
@@ -127,9 +146,8 @@ class PddlEpisode:
         world = self._world
         solved = world.simulator.is_goal(state)
         actions = [] if solved else world.simulator.actions(state)
-        self.situation = Situation(
-            state, actions, world.goal, world.facts, partial(world.look_ahead, state), lambda: world.task
-        )
+        task = (lambda: world.task) if world.has_goal else None
+        self.situation = Situation(state, actions, world.goal, world.facts, partial(world.look_ahead, state), task)
         return Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
 
 
@@ -146,6 +164,6 @@ def _cost_scale(problems: Iterable[Problem]) -> CostScale:
     for problem in problems:
         costs += problem.values.values()
         for schema in problem.domain.schemas.values():
-            costs += (cost for cost in schema.effect.costs if isinstance(cost, float))
+            costs += (cost for part in schema.effect.parts() for cost in part.costs if isinstance(cost, float))
     costs = [cost for cost in costs if cost > 0] or [1.0]
     return CostScale(median_high(costs), FREE_SHARE * min(costs))

@@ -1,0 +1,94 @@
+"""Reading effects."""
+
+import math
+
+from relrl.base.errors import quote
+from relrl.logic.atoms import Atom
+from relrl.logic.effects import NOTHING, Amount, Chance, Effect, When, combined
+from relrl.logic.formulas import Variables
+from relrl.worlds.pddl.formulas import Scope
+from relrl.worlds.pddl.sections import unsupported
+from relrl.worlds.pddl.source import Node
+
+TOTAL_COST, REWARD = "total-cost", "reward"
+A_COST = "a cost, a number from 0 up", 0.0
+ROUNDING = 1e-12
+ROUNDED_UP = 1e-5
+"""Probabilities may add up to this much over 1, as six times 0.166667 does."""
+
+
+def read_effect(scope: Scope, parent: Node, index: int) -> Effect:
+    node = parent[index]
+    if isinstance(node, list):
+        match scope.keyword(node):
+            case "and":
+                return combined(*(read_effect(scope, node, place) for place in range(1, len(node))))
+            case "not":
+                return Effect(deletes=(require_basic(scope, scope.atom(scope.negation(node), 1), node, 1),))
+            case "when":
+                scope.expect(node, "(when CONDITION EFFECT)")
+                return Effect(branches=(When((), scope.condition(node, 1), read_effect(scope, node, 2)),))
+            case "forall":
+                scope.expect(node, "(forall (VARIABLES) EFFECT)")
+                variables, inner = scope.declare(scope.source.child(node, 1, "variables in brackets"), 0)
+                return _for_all(variables, read_effect(inner, node, 2))
+            case "probabilistic":
+                return _chance(scope, node)
+            case "increase" | "decrease":
+                return _payment(scope, node)
+    return Effect(adds=(require_basic(scope, scope.atom(parent, index), parent, index),))
+
+
+def require_basic(scope: Scope, atom: Atom, parent: Node, index: int) -> Atom:
+    if atom[0] in scope.domain.derived:
+        raise scope.source.error(
+            f"{quote(atom[0])} is derived, so only its rules can make it true or false.", parent, index
+        )
+    return atom
+
+
+def _for_all(variables: Variables, effect: Effect) -> Effect:
+    """Each `when` gets the variables for itself, so that its condition can pick out their objects."""
+    own = dict(variables).keys()
+    whens = [each for each in effect.branches if isinstance(each, When) and own.isdisjoint(dict(each.variables))]
+    merged = set(map(id, whens))
+    rest = Effect(**vars(effect) | {"branches": tuple(each for each in effect.branches if id(each) not in merged)})
+    branches = [When(variables + each.variables, each.condition, each.effect) for each in whens]
+    return Effect(branches=(*branches, *[When(variables, (), rest)] * (rest != NOTHING)))
+
+
+def _chance(scope: Scope, node: Node) -> Effect:
+    """What the probabilities leave of 1 is the chance that nothing happens."""
+    outcomes = []
+    for place in range(1, max(len(node), 2), 2):
+        probability = scope.number(node, place, "a probability from 0 to 1, such as 0.25 or 1/4", 0, 1)
+        if place + 1 == len(node):
+            raise scope.source.error("expected the effect that has this probability.", node, place + 1)
+        outcomes.append((probability, read_effect(scope, node, place + 1)))
+    total = math.fsum(probability for probability, _ in outcomes)
+    if total > 1 + ROUNDED_UP:
+        raise scope.source.error(f"these probabilities add up to {total:.6g}, which is more than 1.", node, 0)
+    if total < 1 - ROUNDING:
+        outcomes, total = [*outcomes, (1 - total, NOTHING)], 1.0
+    probabilities, effects = zip(*((share / total, effect) for share, effect in outcomes if share), strict=True)
+    return effects[0] if len(effects) == 1 else Effect(branches=(Chance(probabilities, effects),))
+
+
+def _payment(scope: Scope, node: Node) -> Effect:
+    if node[1:2] in ([REWARD], [[REWARD]]):
+        amount = _amount(scope, node, "a number", -math.inf)
+        return Effect(rewards=(amount,)) if node[0] == "increase" else Effect(penalties=(amount,))
+    if node[0] == "increase" and node[1:2] in ([TOTAL_COST], [[TOTAL_COST]]):
+        return Effect(costs=(_amount(scope, node, *A_COST),))
+    if len(node) > 1 and isinstance(target := node[1], list):
+        scope.application(target, {REWARD: (), **scope.domain.functions}, "function")
+    raise unsupported(scope.source, "numeric planning", node)
+
+
+def _amount(scope: Scope, node: Node, what: str, least: float) -> Amount:
+    scope.source.end(node, 3)
+    if len(node) == 3 and isinstance(amount := node[2], list):
+        if amount in ([TOTAL_COST], [REWARD]):
+            raise unsupported(scope.source, "numeric planning", amount)
+        return scope.application(amount, scope.domain.functions, "function")
+    return scope.number(node, 2, what, least)
