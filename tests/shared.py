@@ -21,9 +21,29 @@ IPC_DOMAINS = (
     "spanner",
     "transport",
 )
+PPDDL = DATA / "ppddl"
+IPPC_DOMAINS = (
+    "blocksworld",
+    "boxworld",
+    "ex-blocksworld",
+    "rectangle-tireworld",
+    "schedule",
+    "search-and-rescue",
+    "sysAdmin-SLP",
+    "triangle-tireworld",
+    "zenotravel",
+)
 
+needs_ppddl = pytest.mark.skipif(not PPDDL.is_dir(), reason=f"the PPDDL benchmarks are not at {PPDDL}; set RELRL_DATA")
 needs_ipc = pytest.mark.skipif(not IPC.is_dir(), reason=f"the IPC 2023 benchmark is not at {IPC}; set RELRL_DATA")
 needs_backgammon = pytest.mark.skipif(
     not BACKGAMMON.is_dir(), reason=f"the backgammon reference data is not at {BACKGAMMON}; set RELRL_DATA"
 )
 needs_open_spiel = pytest.mark.skipif(not find_spec("pyspiel"), reason="OpenSpiel is not installed")
+
+
+def ppddl_files(folder):
+    """The domain and the problems. Where each problem holds its own domain, the first stands for it."""
+    domain = PPDDL / folder / "domain.pddl"
+    problems = sorted(set((PPDDL / folder).glob("*.pddl")) - {domain})
+    return domain if domain.exists() else problems[0], problems

@@ -185,9 +185,11 @@ def _test(
         with limit:
             if isinstance(policy, RulePolicy) and (tasks := tasks_of(world)):
                 max_steps, runner = max_steps or tasks[0].max_steps, policy.take_runner(tasks[0].task)
-                for status in runner.go(max_steps, ties.getrandbits(60)):
-                    steps, solved = min(runner.run.steps, max_steps), status == SOLVED
-                return Test(name, solved, steps, float(solved and steps > 0), None, max_steps, None)
+                if not (runner.task.is_random or runner.task.has_rewards):
+                    for status in runner.go(max_steps, ties.getrandbits(60)):
+                        steps, solved = min(runner.run.steps, max_steps), status == SOLVED
+                    reward = runner.task.goal_reward * (solved and steps > 0)
+                    return Test(name, solved, steps, reward, None, max_steps, None)
             episode = world.begin(stream(seed, "test", number))
             max_steps = max_steps or episode.max_steps
             fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None

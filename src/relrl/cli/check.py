@@ -42,11 +42,8 @@ def _check_files(path: str, problems: list[str]) -> None:
             note(str(error))
             status = BAD_INPUT
         else:
-            sizes = (
-                (problem.objects, "object"),
-                (problem.init, "initial atom"),
-                (problem.goal * problem.has_goal, "goal"),
-            )
+            goals = problem.goal if problem.has_goal else ()
+            sizes = (problem.objects, "object"), (problem.init, "initial atom"), (goals, "goal")
             say(f"{file}: problem {problem.name}, " + ", ".join(counted(len(items), noun) for items, noun in sizes))
     raise typer.Exit(status)
 

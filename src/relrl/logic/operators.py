@@ -54,6 +54,7 @@ class Task:
     free_cost: float = 1.0
     """What a learner charges for an action that costs nothing, so that it is not taken in vain."""
     axioms: Sequence[Axiom] = ()
+    goal_reward: float = 1.0
 
     @cached_property
     def derived(self) -> set[str]:

@@ -37,6 +37,7 @@ class RulePolicy:
             runner = Runner(task, lexicon)
             runner.use(compile_rules(self.weights_for(runner), actions_of(task), lexicon))
             self._runner = runner
+        self._runner.rewind()
         self._expected = self._end = None
         self._pending.clear()
         return self._runner

@@ -100,6 +100,7 @@ class Runner:
         )
         self.scorer = compile_rules({}, actions_of(task), lexicon)
         self._can_relax: bool | None = None
+        self._first_order: tuple[Ints, Ints] | None = None
         if any(relation.status in RELAXED for relation in lexicon.relations):
             self.relax(most_relaxed)
         self.grow()
@@ -111,6 +112,7 @@ class Runner:
             self._can_relax = relaxation is not None
             if relaxation:
                 use_relaxation(self.scene, relaxation)
+                self._first_order = None
         return self._can_relax
 
     def use(self, scorer: Scorer, conditions: int = 0) -> None:
@@ -145,6 +147,15 @@ class Runner:
             self.ranker.shortlist = new_shortlist(options, self.actions.width - 1)
         return self.ranker.shortlist
 
+    def rewind(self) -> None:
+        """Go back to the start as it was at the first call. Ties go by the order of the store's lists too."""
+        restart(self.run, 0)
+        store = self.scene.store
+        if self._first_order is None:
+            self._first_order = store.lists.copy(), store.links[: store.atoms + 1].copy()
+        else:
+            store.lists[:], store.links[: len(self._first_order[1])] = self._first_order
+
     def go(self, max_steps: int, seed: int) -> Iterator[int]:
         """One run from the start, always with the best option that leads on. Yields its status now and then."""
         restart(self.run, seed)
@@ -156,7 +167,7 @@ class Runner:
 
     def start_from(self, state: State, seed: int) -> None:
         """Begin a run in `state`, which holds the true atoms of the predicates that actions change."""
-        restart(self.run, seed)
+        self.rewind()
         self.start_after(state ^ {atom for atom in self.task.init if atom[0] in self.task.fluents}, seed)
 
     def start_after(self, changed: Iterable[Atom], seed: int) -> None:

@@ -1,6 +1,7 @@
 """Reading effects."""
 
 import math
+from dataclasses import replace
 
 from relrl.base.errors import quote
 from relrl.logic.atoms import Atom
@@ -52,7 +53,7 @@ def _for_all(variables: Variables, effect: Effect) -> Effect:
     own = dict(variables).keys()
     whens = [each for each in effect.branches if isinstance(each, When) and own.isdisjoint(dict(each.variables))]
     merged = set(map(id, whens))
-    rest = Effect(**vars(effect) | {"branches": tuple(each for each in effect.branches if id(each) not in merged)})
+    rest = replace(effect, branches=tuple(each for each in effect.branches if id(each) not in merged))
     branches = [When(variables + each.variables, each.condition, each.effect) for each in whens]
     return Effect(branches=(*branches, *[When(variables, (), rest)] * (rest != NOTHING)))
 

@@ -79,9 +79,9 @@ class Simulator:
             raise LimitError(
                 f"a state of {self.problem.name} has more applicable actions than the limit of {MAX_ACTIONS:,}."
             )
-        return AtomList(
-            self._actions, rows[applicable(self._store, self._dynamics, rows)] if self._has_guards else rows
-        )
+        if self._has_guards:
+            rows = rows[applicable(self._store, self._dynamics, rows)]
+        return AtomList(self._actions, rows)
 
     def apply(self, state: State, action: Atom, rng: Random | None = None) -> State:
         """The state after `action`. If its outcome is random, `rng` draws it."""
@@ -93,7 +93,7 @@ class Simulator:
             reserve(self._store, len(self._delta))
             changes = apply_action(self._store, self._schemas, row, self._row, self._delta, 0)
         if changes == NOT_APPLICABLE:
-            raise self._refusal(state, action)
+            raise self._refusal(action)
         self._loaded = self._changed(self._delta[:changes].tolist())
         return self._loaded
 
@@ -156,7 +156,7 @@ class Simulator:
         self._load(state)
         row = self._actions.row(action)
         if row is None or (changed := stepped(self._store, self._dynamics, row, seed)) is None:
-            raise self._refusal(self._loaded, action)
+            raise self._refusal(action)
         self._loaded = self._changed(changed.tolist())
         return self._loaded
 
@@ -206,11 +206,11 @@ class Simulator:
             self._atoms[number] = self._predicates.atom(self._store.rows[number].tolist())
         return self._atoms[number]
 
-    def _refusal(self, state: State, action: Atom) -> IllegalActionError:
-        return IllegalActionError(f"{format_pddl(action)} is not applicable: {self._obstacle(state, action)}")
+    def _refusal(self, action: Atom) -> IllegalActionError:
+        return IllegalActionError(f"{format_pddl(action)} is not applicable: {self._obstacle(action)}")
 
-    def _obstacle(self, state: State, action: Atom) -> str:
-        """Why `action` is not applicable."""
+    def _obstacle(self, action: Atom) -> str:
+        """Why `action` is not applicable in the state last used."""
         problem = self.problem
         name, *objects = action or ("",)
         if name not in problem.domain.schemas:
@@ -225,9 +225,7 @@ class Simulator:
                 return f"{quote(obj)} is not of type {format_type(admitted)}."
         binding = dict(zip(schema.parameters, objects, strict=True))
         for part in substituted(schema.precondition, binding):
-            if not (
-                self.holds(state, part) if isinstance(part, Literal) else holds(self._store, self._predicates, part)
-            ):
+            if not holds(self._store, self._predicates, part):
                 return f"{format_formula(part)} does not hold."
         return "its cost or reward has no value in the problem's :init."
 

@@ -36,7 +36,9 @@ def task_of(problem: Problem) -> Task:
     ]
     operators = [_operator(domain.schemas[name], problem) for name in sorted(domain.schemas)]
     init = [*problem.init, *values, *typed, *dict.fromkeys(goal.facts)]
-    return Task(operators, arities, problem.objects, init, goal.literals, values, axioms=axioms)
+    return Task(
+        operators, arities, problem.objects, init, goal.literals, values, axioms=axioms, goal_reward=problem.goal_reward
+    )
 
 
 def _declarations(problem: Problem, axioms: list[Axiom]) -> Iterator[Variables]:
