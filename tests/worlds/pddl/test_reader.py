@@ -8,6 +8,7 @@ import relrl
 from relrl import pddl
 from relrl.worlds.pddl import source
 from tests.shared import IPC, IPC_DOMAINS, needs_ipc
+from tests.worlds.pddl.generated import Writer
 from tests.worlds.pddl.samples import DOMAIN, PROBLEM
 
 
@@ -99,7 +100,7 @@ def test_an_error_gives_the_place_the_line_and_the_likely_name(read, tmp_path):
         ("(and (held note))", "(held note) (rested)", r"Several goals need \(and"),
         ("(?i - item ?p - place)", "(?i item ?p - place)", "expected ' - ' before the type 'item'"),
         ("crate - box", "crate- box", "expected ' - ' before the type 'box'"),
-        (":effect (rested)", ":effect (decrease (reward) 1)", "a reward"),
+        (":effect (rested)", ":effect (decrease (total-cost) 1)", "numeric planning"),
         ("farm mill", "farm, mill", "separated by spaces"),
         (":action rest", ":action go", "defined twice"),
         ("item place - object", "item - letter place", "cycle"),
@@ -109,11 +110,20 @@ def test_an_error_gives_the_place_the_line_and_the_likely_name(read, tmp_path):
         ("(at office)", "(at 10 (at office))", "temporal planning"),
         (":precondition (and)", ":precondition (> (total-cost) 3)", r"18:20: numeric planning \('>'\)"),
         (":effect (rested)", ":effect (increase (length office office) 1)", "numeric planning"),
-        (":precondition (and)", ":precondition (or (rested) (at office))", "disjunction"),
-        (":precondition (and)", ":precondition (not (and (rested) (at office)))", "disjunction"),
-        (":effect (rested)", ":effect (forall (?i - item) (held ?i))", "quantification"),
-        (":effect (rested)", ":effect (when (at office) (rested))", "conditional effect"),
-        (":effect (rested)", ":effect (probabilistic 0.5 (rested))", "probabilistic effect"),
+        (":precondition (and)", ":precondition (when (rested) (at office))", "'when' belongs in an effect"),
+        (":precondition (and)", ":precondition (forall ?i (held ?i))", "expected variables in brackets"),
+        (":precondition (and)", ":precondition (and (exists (?i) (held ?i)) (held ?i))", r"unknown variable '\?i'"),
+        (":effect (rested)", ":effect (or (rested) (at office))", "'or' cannot stand here"),
+        (":effect (rested)", ":effect (when (rested) (rested) (at office))", r"Several parts need \(and"),
+        (":effect (rested)", ":effect (oneof (rested) (at office))", "nondeterministic"),
+        (":effect (rested)", ":effect (probabilistic 0.6 (rested) 1/2 (at office))", "add up to 1.1"),
+        (":effect (rested)", ":effect (probabilistic 50% (rested))", "expected a probability from 0 to 1"),
+        (":effect (rested)", ":effect (probabilistic 1/0 (rested))", "expected a probability from 0 to 1"),
+        (":effect (rested)", ":effect (probabilistic 0.5)", "expected the effect that has this probability"),
+        ("(at office)", "(probabilistic 0.5 (at office))", "random initial state"),
+        ("(:action rest", "(:derived (rested) (at office)) (:action rest", "'rested' is derived"),
+        ("(:action rest", "(:derived (rested) (not (rested))) (:action rest", "derived from its own negation"),
+        ("(:action rest", "(:derived (tired) (rested)) (:action rest", "no 'tired' with 0 arguments is among"),
         ("minimize", "maximize", "only metric"),
     ],
 )
@@ -146,18 +156,20 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
         pddl.read_domain(path)
 
 
-TOKENS = re.findall(r"[()]|[^\s()]+", DOMAIN + PROBLEM)
-PIECES = st.sampled_from([*sorted(set(TOKENS)), "", "()", "(either)", "(not)", "(())", "(= )", "?", "-"])
+FILES = [re.findall(r"[()]|[^\s()]+", text) for text in (DOMAIN + PROBLEM, Writer(1).text(), Writer(2).text())]
+ODD = ["", "()", "(either)", "(not)", "(())", "(= )", "?", "-", "(when)", "(forall)", "(probabilistic)", "1/", "nan"]
 
 
 @settings(max_examples=600)
-@given(st.dictionaries(st.sampled_from(range(len(TOKENS))), PIECES, min_size=1, max_size=2))
-def test_a_damaged_file_is_read_or_raises_only_our_error(tmp_path_factory, edits):
+@given(st.sampled_from(FILES), st.data())
+def test_a_damaged_file_is_read_or_raises_only_our_error(tmp_path_factory, tokens, data):
+    pieces = st.sampled_from([*sorted(set(tokens)), *ODD])
+    edits = data.draw(st.dictionaries(st.sampled_from(range(len(tokens))), pieces, min_size=1, max_size=2))
     path = tmp_path_factory.getbasetemp() / "damaged.pddl"
-    path.write_text(" ".join(edits.get(index, token) for index, token in enumerate(TOKENS)))
+    path.write_text(" ".join(edits.get(index, token) for index, token in enumerate(tokens)))
     try:
         simulator = pddl.load(path, path)
-        result = [simulator.apply(simulator.initial, action) for action in simulator.actions(simulator.initial)]
+        result = [simulator.outcomes(simulator.initial, action) for action in simulator.actions(simulator.initial)]
     except relrl.PddlError as error:
         result = str(error)
     assert isinstance(result, list) or re.match(rf"{re.escape(str(path))}:1:\d+: ", result)

@@ -176,6 +176,13 @@ class _Pool:
                     ]:
                         yield label._replace(chain=edge), starts
 
+    def _is_only_a_direction(self, label: Label) -> bool:
+        """Beyond STRIPS there may be many maps, and asking after each of their chains at neighbours is slow."""
+        signature = self._signature
+        return (
+            not signature.is_strips and label.chain is not None and label.chain.relation.name not in signature.fluents
+        )
+
     def _labels_of(self, objects: set[str]) -> list[Label]:
         return [label for label, fits in self._labels.items() if not objects.isdisjoint(fits)]
 
@@ -221,5 +228,5 @@ class _Pool:
         for variable, objects in enumerate(fillers):
             for edge in self._edges_from(objects):
                 for label in self._labels_of(self._ends(edge)):
-                    if label != Label(edge.relation, edge.end):
+                    if label != Label(edge.relation, edge.end) and not self._is_only_a_direction(label):
                         yield from (Neighbour((variable,), edge, label, lacks) for lacks in (False, True))
