@@ -125,6 +125,11 @@ class Simulator:
             raise OptionError(f"the cost of {format_pddl(action)} depends on its outcome. Use sample or outcomes.")
         return self._own_cost(action)
 
+    def state_of(self, atoms: Iterable[Atom]) -> State:
+        """The state in which these atoms are true. Facts may be among them, and derived atoms need not be."""
+        self._load(frozenset(atoms) - self.facts)
+        return self._loaded
+
     def is_goal(self, state: State) -> bool:
         state = self._whole(state)
         return self._goal_is_possible and self._wanted <= state and self._unwanted.isdisjoint(state)
@@ -186,8 +191,8 @@ class Simulator:
         state = frozenset(state)
         changed = state ^ self._loaded
         for atom in changed:
-            if atom[0] not in self._task.fluents or self._predicates.row(atom) is None:
-                raise ValueError(f"{atom!r} is not an atom that can change in the problem {self.problem.name}.")
+            if self._predicates.row(atom) is None or atom[0] not in self._task.fluents:
+                raise OptionError(f"{atom!r} is not an atom that can change in the problem {self.problem.name}.")
         reserve(self._store, len(changed))
         toggle_rows(self._store, self._predicates.rows(changed))
         self._loaded = state

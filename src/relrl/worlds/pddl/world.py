@@ -13,7 +13,7 @@ from random import Random
 from statistics import median_high
 from typing import NamedTuple
 
-from relrl.base.errors import IllegalActionError, PddlError
+from relrl.base.errors import IllegalActionError, OptionError, PddlError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, Sequel, Situation, State
 from relrl.logic.formulas import type_atom
@@ -21,7 +21,7 @@ from relrl.logic.hoisting import hoisted
 from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
-from relrl.worlds.pddl.folders import problem_files
+from relrl.worlds.pddl.folders import require_problems
 from relrl.worlds.pddl.problem import read_problem
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.syntax import Domain, Problem, format_pddl
@@ -44,9 +44,7 @@ class PddlWorld:
 
     def __init__(self, domain: PathLike, problems: Iterable[PathLike]) -> None:
         shared = read_domain(domain)
-        read = {str(path): read_problem(path, shared) for path in problem_files(domain, problems)}
-        if not read:
-            raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
+        read = {str(path): read_problem(path, shared) for path in require_problems(domain, problems)}
         scale = _cost_scale(read.values())
         self.members = [ProblemWorld(problem, scale) for problem in read.values()]
         self.problems: dict[str, World] = dict(zip(read, self.members, strict=True))
@@ -60,6 +58,12 @@ class PddlWorld:
 
     def begin(self, rng: Random) -> Episode:
         return rng.choice(self.members).begin(rng)
+
+    def situation(self, atoms: Iterable[Atom]) -> Situation:
+        """What a policy sees where these atoms are true."""
+        if len(self.members) > 1:
+            raise OptionError(f"a situation belongs to one problem, and this world has {len(self.members):,}.")
+        return self.members[0].situation(self.members[0].simulator.state_of(atoms))
 
 
 class ProblemWorld:
@@ -116,6 +120,11 @@ class ProblemWorld:
     def begin(self, rng: Random) -> Episode:
         return PddlEpisode(self, rng)
 
+    def situation(self, state: State) -> Situation:
+        actions = [] if self.simulator.is_goal(state) else self.simulator.actions(state)
+        task = (lambda: self.task) if self.has_goal else None
+        return Situation(state, actions, self.goal, self.facts, partial(self.look_ahead, state), task)
+
     def duration(self, cost: float) -> float:
         return (cost or self.scale.free) / self.scale.unit
 
@@ -143,12 +152,10 @@ class PddlEpisode:
         return copy.copy(self)
 
     def _enter(self, state: State) -> Status:
-        world = self._world
-        solved = world.simulator.is_goal(state)
-        actions = [] if solved else world.simulator.actions(state)
-        task = (lambda: world.task) if world.has_goal else None
-        self.situation = Situation(state, actions, world.goal, world.facts, partial(world.look_ahead, state), task)
-        return Status.SUCCESS if solved else Status.RUNNING if actions else Status.FAILURE
+        self.situation = self._world.situation(state)
+        if self.situation.actions:
+            return Status.RUNNING
+        return Status.SUCCESS if self._world.simulator.is_goal(state) else Status.FAILURE
 
 
 def _vocabulary(domain: Domain) -> Vocabulary:
