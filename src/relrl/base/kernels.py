@@ -37,8 +37,13 @@ def fragment(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+def callback(function: Function) -> Function:
+    """A kernel that others call by its address: see `callbacks`."""
+    return _compile(function, no_cfunc_wrapper=False)
+
+
 def _compile(function: Function, **options: bool | str) -> Function:
-    options |= {"_nrt": False, "no_cfunc_wrapper": True}
+    options = {"_nrt": False, "no_cfunc_wrapper": True} | options
     # numba's cache misses a change in a callee from another file, so the digest goes into the cache's name.
     function.__qualname__ += f"_{_digest(function):08x}"
     try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from relrl.base.arrays import Ints, with_room
+from relrl.base.callbacks import address_of
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.features.centred.approaches import measure_approaches
@@ -36,6 +37,7 @@ from relrl.regressors.rules.runs import (
     GOING,
     Run,
     attempt,
+    attempt_on_machine,
     begin_here,
     commit,
     decide,
@@ -98,6 +100,8 @@ class Runner:
             option_atoms=ATOMS_PER_CHANGE * effects * option_steps,
             is_random=int(task.is_random),
         )
+        if not task.is_strips:
+            self.run.on_machine = address_of(attempt_on_machine, self.run)
         self.scorer = compile_rules({}, actions_of(task), lexicon)
         self._can_relax: bool | None = None
         self._first_order: tuple[Ints, Ints] | None = None

@@ -10,7 +10,8 @@ import numpy as np
 from relrl.base.arrays import Flags, Ints
 from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.callbacks import call_at
+from relrl.base.kernels import callback, fragment, kernel, routine
 from relrl.features.centred.scene import ATOMS_PER_CHANGE, change, code_of, settle
 from relrl.logic.dynamics import Dynamics, take
 from relrl.logic.machine import ATOMS, collect
@@ -33,7 +34,7 @@ WORK_PER_CALL = 1_000_000  # Some tens of milliseconds, so that Ctrl-C and time 
 class Run(Bundle):
     ranker: Ranker
     schemas: Schemas
-    dynamics: Dynamics  # It takes the steps if the task is more than STRIPS.
+    dynamics: Dynamics
     initial: Flags  # [atom]: whether it is true at the start, for the atoms that the store began with
     plan: Ints  # [step, the operator or 1 + variable]. The option last tried follows the first `steps`.
     delta: Ints  # The first `changes` atoms are those that the option last tried changes.
@@ -42,6 +43,7 @@ class Run(Bundle):
     option_steps: int  # The most steps that an option can have,
     option_atoms: int  # and the most atoms that it can add to the store.
     is_random: int
+    on_machine: int = 0  # If the task is more than STRIPS, the address of `attempt_on_machine`.
     steps: int = 0
     decisions: int = 0
     cost: float = 0.0
@@ -125,8 +127,8 @@ def attempt(run: Run, option: Ints) -> bool:
     for column in range(len(option)):
         run.plan[end, column] = option[column]
     run.tried_steps, run.changes, run.tried_code = end + 1 - run.steps, 0, scene.code
-    if len(run.dynamics.entries):
-        return _attempt_on_machine(run)
+    if run.on_machine:
+        return call_at(run.on_machine, run)
     changes = 0
     for step in range(run.steps, end + 1):
         changes = apply_action(scene.store, run.schemas, run.plan[step], scene.row, run.delta, run.changes)
@@ -139,8 +141,8 @@ def attempt(run: Run, option: Ints) -> bool:
     return changes != NOT_APPLICABLE
 
 
-@kernel
-def _attempt_on_machine(run: Run) -> bool:
+@callback
+def attempt_on_machine(run: Run) -> bool:
     """Only the last step can be random, since the others are moves. Each attempt of one decision has the same luck."""
     store, dynamics, machine = run.ranker.scene.store, run.dynamics, run.dynamics.machine
     dynamics.reward, dynamics.cost, taken, work = 0.0, 0.0, True, machine.work

@@ -230,7 +230,11 @@ class Simulator:
                 return f"{quote(obj)} is not of type {format_type(admitted)}."
         binding = dict(zip(schema.parameters, objects, strict=True))
         for part in substituted(schema.precondition, binding):
-            if not holds(self._store, self._predicates, part):
+            if not (
+                self.holds(self._loaded, part)
+                if isinstance(part, Literal)
+                else holds(self._store, self._predicates, part)
+            ):
                 return f"{format_formula(part)} does not hold."
         return "its cost or reward has no value in the problem's :init."
 
