@@ -36,6 +36,10 @@ class LimitError(RelrlError):
     """Input is past one of the documented limits."""
 
 
+class ClusterError(RelrlError):
+    """A cluster cannot be reached, or cannot do the work."""
+
+
 def quote(text: object, width: int = 80) -> str:
     """`text` in quotes, cut short so that a message stays readable."""
     shown = str(text)

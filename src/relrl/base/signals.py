@@ -1,9 +1,12 @@
-"""Hearing Ctrl-C and SIGTERM without being cut off in the middle of an update."""
+"""Hearing Ctrl-C and SIGTERM without being cut off in the middle of an update, and noticing a killed parent."""
 
+import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -26,3 +29,16 @@ def deferring_signals(on_first: Callable[[], None]) -> Iterator[list[int]]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler or signal.SIG_DFL)
+
+
+@cache
+def exit_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, so they watch it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -22,5 +22,8 @@ Against = Annotated[
     str | None, typer.Option(metavar="PLAYER", help="In a game: the opponent, by name (random, pubeval) or model file.")
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is at tcp://HOST:PORT.")
+]
 Gigabytes = Annotated[float, typer.Option(metavar="GB", help="The memory that a search may fill, for each problem.")]
 MaxSteps = Annotated[int | None, typer.Option(metavar="N", help="An episode's step limit, in place of the world's.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import relrl
-from relrl.cli.arguments import Jobs, Problems, Seed, WorldSpec
+from relrl.cli.arguments import Jobs, Problems, Scheduler, Seed, WorldSpec
 from relrl.cli.console import progress_bar, say
 
 
@@ -20,6 +20,7 @@ def compare(
     seconds: Annotated[float, typer.Option(metavar="S", help="A trial's most time for training.")] = 60,
     tests: Annotated[int, typer.Option(metavar="N", help="Greedy episodes at each test time.")] = 20,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     seed: Seed = 0,
 ) -> None:
     """Train several learners on one world over many seeds, and write a report.
@@ -29,7 +30,8 @@ def compare(
     with progress_bar("Comparing") as show:
         report = relrl.compare(
             world, learners, problems or (), output, trials=trials, episodes=episodes, seconds=seconds, tests=tests,
-            jobs=jobs, seed=seed, progress=lambda done, total: show(done / total, f"{done:,} of {total:,} trials"),
+            jobs=jobs, scheduler=scheduler, seed=seed,
+            progress=lambda done, total: show(done / total, f"{done:,} of {total:,} trials"),
         )  # fmt: skip
     rows = [report.tables[0].header, *report.tables[0].rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

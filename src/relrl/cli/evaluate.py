@@ -5,7 +5,7 @@ import typer
 
 import relrl
 from relrl.base.errors import OptionError
-from relrl.cli.arguments import Against, Gigabytes, Jobs, Json, MaxSteps, Plies, Problems, Seed, WorldSpec
+from relrl.cli.arguments import Against, Gigabytes, Json, MaxSteps, Plies, Problems, Scheduler, Seed, WorldSpec
 from relrl.cli.console import BAD_INPUT, note, progress_bar, say
 
 
@@ -28,7 +28,10 @@ def evaluate(
         str | None,
         typer.Option("--output", "-o", metavar="DIR", help="For PDDL: keep the results here, and carry on from them."),
     ] = None,
-    jobs: Jobs = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes. [default: one for each core for a table, else 1]")
+    ] = None,
+    scheduler: Scheduler = None,
     against: Against = None,
     plies: Plies = 1,
     seed: Seed = 0,
@@ -40,6 +43,7 @@ def evaluate(
     """
     from relrl.acting.baseline import RANDOM
     from relrl.acting.solving import DEFAULT_SECONDS
+    from relrl.experiments.episode_sets import evaluate_all
     from relrl.experiments.problem_sets import evaluation_of
     from relrl.worlds.catalog import is_pddl
 
@@ -48,6 +52,7 @@ def evaluate(
         shared: dict[str, Any] = {
             "max_steps": max_steps,
             "seed": seed,
+            "scheduler": scheduler,
             "progress": lambda done, total: show(done / total, f"{done:,} of {total:,}"),
         }
         if model != RANDOM and is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1):
@@ -58,14 +63,13 @@ def evaluate(
             )  # fmt: skip
             result: relrl.Evaluation | relrl.Duel = evaluation_of(attempts)
         elif search or output is not None:
-            raise OptionError(
-                "--search and --output are for PDDL problems, each run once by a model: without --episodes."
-            )
+            raise OptionError("--search and --output are for PDDL problems, run once by a model: without --episodes.")
         else:
-            made = relrl.make(world, *problems or ())
-            result = relrl.evaluate(
-                model, made, episodes=episodes, seconds=seconds, against=against, plies=plies, **shared
-            )
+            jobs = 1 if jobs is None and scheduler is None else jobs  # Most are over before a process could start.
+            result = evaluate_all(
+                model, world, problems or (), episodes=episodes, seconds=seconds, against=against, plies=plies,
+                jobs=jobs, **shared,
+            )  # fmt: skip
     if as_json:
         rows = [{key: value for key, value in each._asdict().items() if key != "plan"} for each in attempts]
         say(json.dumps(result.summary() | {"seed": seed} | ({"problems": rows} if rows else {})))

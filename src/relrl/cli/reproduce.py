@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import relrl
-from relrl.cli.arguments import Jobs, Seed
+from relrl.cli.arguments import Jobs, Scheduler, Seed
 from relrl.cli.console import progress_bar, say
 
 
@@ -13,6 +13,7 @@ def reproduce(
     trials: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="[default: the paper's]")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     seed: Seed = 0,
 ) -> None:
     """Run a paper's experiments and write a report.
@@ -26,6 +27,7 @@ def reproduce(
             trials=trials,
             episodes=episodes,
             jobs=jobs,
+            scheduler=scheduler,
             seed=seed,
             progress=lambda done, total: show(done / total, f"{done:,} of {total:,} trials"),
         )

@@ -9,6 +9,7 @@ from relrl.base.options import require_range
 from relrl.experiments import family, relational_td, svrrl
 from relrl.experiments.report import Report
 from relrl.experiments.trials import TrialRunner
+from relrl.experiments.workers import Workers
 
 REPRODUCTIONS = {"family": family.reproduce, "relational-td": relational_td.reproduce, "svrrl": svrrl.reproduce}
 
@@ -20,18 +21,19 @@ def reproduce(
     trials: int | None = None,
     episodes: int | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Run a paper's experiments, and write the data and `report.html` into the folder `output` (or `name`).
 
-    `trials` and `episodes` default to the paper's, and `jobs` to the number of cores. Trials that the folder
-    already holds are not run again. `progress` is called with the trials done and their total.
+    `trials` and `episodes` default to the paper's, and `jobs` to the number of cores. With `scheduler`, the
+    address of a Dask scheduler, its workers run the trials. Trials that the folder already holds are not run again.
+    `progress` is called with the trials done and their total.
     """
     if name not in REPRODUCTIONS:
         raise OptionError(f"unknown reproduction {quote(name)}.{suggest(name, REPRODUCTIONS)}")
     require_range("trials", trials, 1, 10_000)
     require_range("episodes", episodes, 1, 1_000_000)
-    require_range("jobs", jobs, 1, 1024)
-    runner = TrialRunner(Path(name if output is None else output), jobs, progress)
+    runner = TrialRunner(Path(name if output is None else output), Workers(jobs, scheduler), progress)
     return REPRODUCTIONS[name](runner, trials, episodes, seed)

@@ -1,6 +1,5 @@
 """Any learners on any world, over many seeds: learning curves, sizes and times."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -11,18 +10,20 @@ from relrl.acting.duels import Duel
 from relrl.acting.evaluation import evaluate
 from relrl.base.clock import TimeLimit, now
 from relrl.base.errors import OptionError
-from relrl.base.files import PathLike, inert, read_bytes, write_csv
+from relrl.base.files import PathLike, inert, write_csv
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
+from relrl.experiments.cluster.mirror import located
 from relrl.experiments.comparison_page import Checkpoint, Curves, build_report
+from relrl.experiments.inputs import digest_of, read_inputs
 from relrl.experiments.plots import STYLES
 from relrl.experiments.report import PAGE, Report
 from relrl.experiments.trials import TrialRunner
+from relrl.experiments.workers import Workers
 from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.models.model import Model
 from relrl.training import starting_model
 from relrl.worlds.catalog import files_of, make
-from relrl.worlds.pddl.source import MAX_BYTES
 from relrl.worlds.protocol import World, name_of
 
 
@@ -49,18 +50,20 @@ def compare(
     seconds: float = 60,
     tests: int = 20,
     jobs: int | None = None,
+    scheduler: str | None = None,
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Train each learner `trials` times, test it as it goes, and write `report.html` and `curves.csv` to `output`.
 
     `world` and `problems` are as for `make`. A trial ends after `episodes`, or `seconds` of training.
+    With `scheduler`, the address of a Dask scheduler, its workers run the trials.
     """
     require_range("trials", trials, 1, 10_000)
     require_range("episodes", episodes, 1, 100_000_000)
     require_range("seconds", seconds, 0)
     require_range("tests", tests, 1, 1_000_000)
-    require_range("jobs", jobs, 1, 1024)
+    workers = Workers(jobs, scheduler)
     names = list(dict.fromkeys(learner.strip() for learner in learners))
     if isinstance(learners, str) or not 1 <= len(names) <= len(STYLES):
         raise OptionError(f"compare takes a list of 1 to {len(STYLES)} learners, such as q, q/tg and sarsa:decay=0.9.")
@@ -68,11 +71,12 @@ def compare(
     made = make(*spec)
     for name in names:  # A bad one is refused before any trial has run.
         _recipe(made, name).settle(made)
-    digest = hashlib.sha256(b"".join(read_bytes(file, MAX_BYTES) for file in files_of(spec[0], made))).hexdigest()
+    files = read_inputs(files_of(spec[0], made))
+    digest = digest_of(files)
     planned = [
         Trial(spec, digest, name, number, episodes, seconds, tests, seed) for number in range(trials) for name in names
     ]
-    [curves] = measure_curves(TrialRunner(Path(output), jobs, progress), planned).values()
+    [curves] = measure_curves(TrialRunner(Path(output), workers, progress, files), planned).values()
     report = build_report(name_of(made), curves, seconds, tests, seed, Path(output, PAGE))
     report.write()
     return report
@@ -106,7 +110,7 @@ def test_times(episodes: int) -> list[int]:
 
 def run_trial(trial: Trial) -> list[Checkpoint]:
     """Trials with the same number have the same seeds, in training and in tests, whichever the learner."""
-    world, seeds = make(*trial.world), stream(trial.seed, "trial", trial.number)
+    world, seeds = make(*map(located, trial.world)), stream(trial.seed, "trial", trial.number)
     start = starting_model(world, _recipe(world, trial.learner), seeds.getrandbits(63), None)
     live = start.learned.regressor(world)
     learner = start.recipe.build(world, live, start.learning, start.seed)

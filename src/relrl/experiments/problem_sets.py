@@ -14,8 +14,10 @@ from relrl.base.clock import now
 from relrl.base.errors import LimitError, PddlError
 from relrl.base.files import PathLike, inert, read_bytes, write_csv
 from relrl.base.options import require_range
+from relrl.experiments.cluster.mirror import located
+from relrl.experiments.inputs import digest_of, read_inputs
 from relrl.experiments.trials import TrialRunner
-from relrl.models.archive import MAX_UNPACKED
+from relrl.experiments.workers import Workers
 from relrl.models.model import load
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.folders import require_problems
@@ -69,29 +71,30 @@ def solve_all(
     max_steps: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     output: PathLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Attempt]:
     """Solve each problem of the files and folders, `jobs` at a time. The limits are for each, reading included.
 
-    Results are kept in the folder `output` as they come, and a later call takes them from there.
+    Results are kept in the folder `output` as they come, and a later call takes them from there. With `scheduler`,
+    the address of a Dask scheduler, its workers solve the problems.
     """
-    for name, value, least in (
-        ("seconds", seconds, 0),
-        ("gigabytes", gigabytes, 0),
-        ("max_steps", max_steps, 1),
-        ("jobs", jobs, 1),
-    ):
-        require_range(name, value, least)
+    require_range("seconds", seconds, 0)
+    require_range("gigabytes", gigabytes, 0)
+    require_range("max_steps", max_steps, 1)
+    workers = Workers(jobs, scheduler)
     load(model)
     read_domain(domain)
     paths = require_problems(domain, problems)
-    shared = hashlib.sha256(read_bytes(model, MAX_UNPACKED) + read_bytes(domain, MAX_BYTES)).digest()
+    files = read_inputs([model, domain])
+    shared = digest_of(files).encode()
     job = partial(_Job, seconds=seconds, gigabytes=gigabytes, search=search, max_steps=max_steps, seed=seed)
     digests = {path: hashlib.sha256(shared + read_bytes(path, MAX_BYTES)).hexdigest() for path in paths}
     listed = [job(str(model), str(domain), str(path), digests[path]) for path in paths]
     with TemporaryDirectory() as scratch:
-        results = TrialRunner(Path(scratch if output is None else output), jobs, progress).run(_attempt, listed)
+        runner = TrialRunner(Path(scratch if output is None else output), workers, progress, files)
+        results = runner.run(_attempt, listed, own=lambda job: [job.problem])
     attempts = [Attempt(*result) for result in results.values()]
     if output is not None:
         # A failure may begin with the problem's path.
@@ -108,9 +111,9 @@ def evaluation_of(attempts: Iterable[Attempt]) -> Evaluation:
 
 
 def _attempt(job: _Job) -> list[Any]:
-    model, started = load(job.model), now()
+    model, started = load(located(job.model)), now()
     try:
-        world = PddlWorld(job.domain, [job.problem])
+        world = PddlWorld(located(job.domain), [located(job.problem)])
     except (LimitError, PddlError) as error:
         return list(Attempt(job.problem, False, None, 0, None, now() - started, None, 0, str(error), None))
     [problem] = world.members
