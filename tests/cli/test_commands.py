@@ -145,3 +145,7 @@ def test_a_game_is_trained_measured_explained_and_played(run):
     assert "Joins, in the order learned" in run("explain", "m").stdout
     screen = run("play", "m", "backgammon", "--seed", 1, keys="hint\n24/1\n").stdout
     assert all(text in screen for text in ("13 14 15", "to win", "Not legal", "You left the game"))
+
+
+def test_a_random_policy_is_evaluated_on_pddl_with_an_interval_for_its_reward(run, workshop):
+    assert "(one episode gives no interval)" in run("evaluate", "random", *workshop[1:], "--max-steps", 5).stdout

@@ -67,6 +67,8 @@ def _connected(address: str) -> Iterator[Any]:
             f"cannot reach a Dask scheduler at {address} ({str(error.__cause__ or error) or 'no answer'}). "
             "Check the address, and that the scheduler is running."
         ) from None
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True  # It would print tracebacks for what is reported here.
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
             yield client
@@ -74,6 +76,7 @@ def _connected(address: str) -> Iterator[Any]:
         raise ClusterError(f"the scheduler at {address} was lost, or cancelled the run.") from error
     finally:
         client.close()
+        log.disabled = was_disabled
 
 
 async def _greet(address: str) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from relrl.base.errors import ClusterError, RelrlError, WorldError
@@ -15,10 +16,7 @@ from relrl.worlds.mistakes import users_mistake
 def serve(pipe: Connection, root: str) -> None:
     """The shared files come with the first trial of each run."""
     while True:
-        try:
-            run, shared, task = pipe.recv()
-        except EOFError:
-            return
+        run, shared, task = pipe.recv()
         mirror = Mirror(root, run.folder)
         try:
             if run.release != release():
@@ -48,4 +46,5 @@ def _portable(error: Exception, mirror: Mirror) -> Exception:
 
 if __name__ == "__main__":
     exit_with(int(sys.argv[3]))
-    serve(Connection(int(sys.argv[1])), sys.argv[2])
+    with suppress(EOFError, ConnectionError):  # The worker has gone.
+        serve(Connection(int(sys.argv[1])), sys.argv[2])
