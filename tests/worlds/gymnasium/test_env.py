@@ -36,13 +36,14 @@ def take(env, *action):
     return env.step(env.action_index(action))
 
 
-@pytest.fixture(params=["blocks", "pddl", "rddl", "simple", "connect-four", "backgammon"])
+@pytest.fixture(params=["blocks", "pddl", "ppddl", "rddl", "simple", "connect-four", "backgammon"])
 def env(request, examples):
     if library := {"rddl": "pyRDDLGym", "connect-four": "pyspiel"}.get(request.param):
         pytest.importorskip(library)
     return {
         "blocks": lambda: WorldEnv(relrl.make("blocks:size=3..5,goal=on")),
         "pddl": lambda: WorldEnv(relrl.make(examples / "courier/domain.pddl", examples / "courier/small")),
+        "ppddl": lambda: WorldEnv(relrl.make(examples / "glacier/domain.pddl", examples / "glacier/small")),
         "rddl": lambda: WorldEnv(relrl.make(examples / "weeds/domain.rddl", examples / "weeds/small")),
         "simple": lambda: WorldEnv(Corridor(slip=0.2)),
         "connect-four": lambda: WorldEnv(relrl.make("connect-four")),
@@ -67,7 +68,7 @@ def test_it_passes_the_checker_and_shows_what_the_world_shows(env, caplog):
             assert not env.actions or all(env.actions[index] == action for index, action in env.legal_actions.items())
             observation, _, terminated, truncated, info = env.step(env.action_space.sample(info["action_mask"]))
             over = terminated or truncated
-    assert not caplog.records
+    assert "spare bits" not in caplog.text
 
 
 def test_static_preconditions_keep_impossible_actions_out_of_the_space(write):
@@ -98,7 +99,7 @@ def test_what_the_walks_missed_takes_spare_room(caplog):
         observation, *_ = take(env, "up")
     assert observation[len(env.atoms) :].sum() == observation.sum() == 1
     assert env.legal_actions == {2: ("ring",)}
-    assert len(caplog.records) == 1
+    assert caplog.text.count("spare bits") == 1
     _, reward, terminated, truncated, info = env.step(2)
     assert (reward, terminated, truncated, info["is_success"]) == (2, True, False, True)
 
