@@ -1,3 +1,4 @@
+import sys
 from random import Random
 
 import numpy as np
@@ -131,3 +132,11 @@ def test_taxis_atoms_tell_what_its_actions_do(examples):
 def test_a_mistake_is_explained(options, message):
     with pytest.raises(relrl.RelrlError, match=message):
         relrl.check_world(counter(**options))
+
+
+def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    for module in ("relrl.gymnasium", "relrl.worlds.gymnasium"):
+        monkeypatch.delitem(sys.modules, module)
+    with pytest.raises(relrl.RelrlError, match=r"pip install .*\[gymnasium\]"):
+        __import__("relrl.gymnasium")
