@@ -31,7 +31,8 @@ def check_world(world: World, seed: int = 0) -> None:
         if _trace(world, seed) != _trace(world, seed):
             raise _Broken(
                 "two runs with the same seed differed. Draw all randomness from the rng that is passed in "
-                "(in a Gymnasium environment, from self.np_random), and keep what changes in the state, not in the world."
+                "(in a Gymnasium environment, from self.np_random), "
+                "and keep what changes in the state, not in the world."
             )
         _check_illegal_action(world.begin(stream(seed, "check")))
     except _Broken as broken:
