@@ -131,3 +131,23 @@ def test_an_episode_does_not_depend_on_those_before_it(tmp_path):
     used = model.policy(world)
     relrl.evaluate(used, world, episodes=3, seed=1, max_steps=17)
     assert relrl.evaluate(used, world, episodes=5).tests == relrl.evaluate(model, world, episodes=5).tests
+
+
+@pytest.mark.parametrize("learner", [None, "policy-gradient"])
+def test_a_problem_without_a_goal_is_learned_for_its_rewards(tmp_path, learner):
+    domain = """(define (domain pump) (:predicates (primed))
+      (:action prime :effect (and (probabilistic 0.8 (primed)) (decrease (reward) 1)))
+      (:action pump :effect (when (primed) (and (increase (reward) 3) (probabilistic 0.3 (not (primed)))))))"""
+    world = from_text(tmp_path, domain, "(define (problem p) (:domain pump))")
+    model = relrl.train(world, learner, episodes=300)
+    result = relrl.evaluate(model, world, episodes=20)
+    assert (result.solved, result.mean_reward / result.mean_steps) == (0, pytest.approx(1.9, abs=0.2))
+    assert relrl.explain_choice(model, world).startswith("Chosen: prime")
+
+
+def test_a_table_of_plans_has_their_rewards(tmp_path):
+    domain = "(define (domain d) (:predicates (done)) (:action act :effect (and (done) (decrease (reward) 3))))"
+    world = from_text(tmp_path, domain, "(define (problem p) (:domain d) (:goal (done)) (:goal-reward 10))")
+    relrl.train(world, episodes=0, output=tmp_path / "model")
+    [attempt] = relrl.solve_all(tmp_path / "model", tmp_path / "file0.pddl", [tmp_path / "file1.pddl"], jobs=1)
+    assert attempt.reward == relrl.evaluate(tmp_path / "model", world).mean_reward == 7

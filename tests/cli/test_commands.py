@@ -149,3 +149,12 @@ def test_a_game_is_trained_measured_explained_and_played(run):
 
 def test_a_random_policy_is_evaluated_on_pddl_with_an_interval_for_its_reward(run, workshop):
     assert "(one episode gives no interval)" in run("evaluate", "random", *workshop[1:], "--max-steps", 5).stdout
+
+
+def test_problems_with_chance_are_evaluated_by_many_episodes_each(run, examples):
+    world = examples / "glacier/domain.pddl", examples / "glacier/small"
+    run("train", *world, "--episodes", 300, "-o", "model")
+    result = json.loads(run("evaluate", "model", *world, "--json").stdout)
+    assert [row["episodes"] for row in result["problems"]] == [30] * 5
+    assert result["mean_reward_interval"][0] < result["mean_reward"] < 1000
+    assert "no fixed plan" in run("evaluate", "model", *world, "--search", status=2).stderr

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of, tasks_of
 
 DEFAULT_EPISODES = 100
+LEAST_WITH_CHANCE = 30
 
 
 class Test(NamedTuple):
@@ -60,6 +63,9 @@ class Evaluation:
         left_out = ("tests", "optimal", "optimal_interval") if self.optimal is None else ("tests",)
         return {key: value for key, value in vars(self).items() if key not in left_out}
 
+    def by_problem(self) -> "dict[str, Evaluation]":
+        return {name: summarise(list(tests)) for name, tests in groupby(self.tests, attrgetter("problem"))}
+
 
 class Sides(NamedTuple):
     game: Game
@@ -87,7 +93,7 @@ def evaluate(
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation | Duel:
-    """Run `episodes` greedy episodes: by default 100, or one for each problem of a set of problems.
+    """Run `episodes` greedy episodes: by default 100, and at least 30 a problem; or one a problem, without chance.
 
     The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
     one problem. A game is played `against` an opponent, 1000 times by default. `model` may be a model's file,
@@ -148,7 +154,9 @@ def evaluate_policy(
 
 def share_out(world: World, episodes: int | None) -> list[Share]:
     problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
-    total = episodes or (len(problems) if isinstance(world, HasProblems) else DEFAULT_EPISODES)
+    each = max(LEAST_WITH_CHANCE, -(-DEFAULT_EPISODES // len(problems)))
+    is_certain = isinstance(world, HasProblems) and getattr(world, "deterministic", True)
+    total = episodes or len(problems) * (1 if is_certain else each)
     return [
         Share(name, problem, len(range(place, total, len(problems))))
         for place, (name, problem) in enumerate(problems.items())

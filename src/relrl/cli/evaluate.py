@@ -16,7 +16,8 @@ def evaluate(
     world: WorldSpec,
     problems: Problems = None,
     episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="[default: 100; 1000 games; one for each PDDL problem]")
+        int | None,
+        typer.Option(metavar="N", help="[default: 100; 1000 games; one for each PDDL problem without chance]"),
     ] = None,
     seconds: Annotated[
         float | None, typer.Option(metavar="S", help="A time limit for each problem. [default: 60 with --search]")
@@ -55,7 +56,8 @@ def evaluate(
             "scheduler": scheduler,
             "progress": lambda done, total: show(done / total, f"{done:,} of {total:,}"),
         }
-        if model != RANDOM and is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1):
+        once = model != RANDOM and is_pddl(world, problems or ()) and (episodes, against, plies) == (None, None, 1)
+        if once and (search or output is not None or _is_about_plans(world)):
             seconds = DEFAULT_SECONDS if search and seconds is None else seconds
             attempts = relrl.solve_all(
                 model, world, problems or (), seconds=seconds, gigabytes=gigabytes, search=search, jobs=jobs,
@@ -70,8 +72,11 @@ def evaluate(
                 model, world, problems or (), episodes=episodes, seconds=seconds, against=against, plies=plies,
                 jobs=jobs, **shared,
             )  # fmt: skip
+    parts = {} if attempts or isinstance(result, relrl.Duel) else result.by_problem()
+    parts = parts if len(parts) > 1 else {}
     if as_json:
         rows = [{key: value for key, value in each._asdict().items() if key != "plan"} for each in attempts]
+        rows += [{"problem": name} | part.summary() for name, part in parts.items()]
         say(json.dumps(result.summary() | {"seed": seed} | ({"problems": rows} if rows else {})))
     elif isinstance(result, relrl.Duel):
         say(f"games        {result.episodes:,}")
@@ -80,10 +85,26 @@ def evaluate(
         say(f"mean steps   {result.mean_steps:.2f}")
     else:
         _show_attempts(attempts)
+        _show_parts(parts)
         _show_episodes(result)
     if mistakes := [each.failure for each in attempts if each.objects is None]:
         note("\n".join(map(str, mistakes)))
         raise typer.Exit(BAD_INPUT)
+
+
+def _is_about_plans(path: str) -> bool:
+    domain = relrl.pddl.read_domain(path)
+    return not (domain.is_random or domain.has_rewards)
+
+
+def _show_parts(parts: "dict[str, relrl.Evaluation]") -> None:
+    if not parts:
+        return
+    width = max(len("problem"), *map(len, parts))
+    say(f"{'problem':{width}}  episodes  solved  mean steps  mean reward")
+    for name, each in parts.items():
+        say(f"{name:{width}} {each.episodes:9} {each.solved:7.1%} {each.mean_steps:11.1f} {each.mean_reward:12.4g}")
+    say("")
 
 
 def _show_attempts(attempts: "list[relrl.Attempt]") -> None:

@@ -18,12 +18,13 @@ from relrl.experiments.cluster.mirror import located
 from relrl.experiments.inputs import digest_of, read_inputs
 from relrl.experiments.trials import TrialRunner
 from relrl.experiments.workers import Workers
+from relrl.logic.atoms import Atom
 from relrl.models.model import load
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.folders import require_problems
 from relrl.worlds.pddl.plans import format_plan
 from relrl.worlds.pddl.source import MAX_BYTES
-from relrl.worlds.pddl.world import PddlWorld
+from relrl.worlds.pddl.world import PddlWorld, ProblemWorld
 
 
 class Attempt(NamedTuple):
@@ -41,6 +42,8 @@ class Attempt(NamedTuple):
     """None if the file could not be read."""
     max_steps: int
     failure: str | None
+    reward: float
+    """What the plan earns, or 0."""
     plan: str | None
     """As `relrl solve` writes it."""
 
@@ -104,10 +107,9 @@ def solve_all(
 
 
 def evaluation_of(attempts: Iterable[Attempt]) -> Evaluation:
-    return summarise([
-        Test(each.problem, each.solved, each.steps, float(each.solved and each.steps > 0), None, each.max_steps, None)
-        for each in attempts
-    ])  # fmt: skip
+    return summarise(
+        [Test(each.problem, each.solved, each.steps, each.reward, None, each.max_steps, None) for each in attempts]
+    )
 
 
 def _attempt(job: _Job) -> list[Any]:
@@ -115,7 +117,7 @@ def _attempt(job: _Job) -> list[Any]:
     try:
         world = PddlWorld(located(job.domain), [located(job.problem)])
     except (LimitError, PddlError) as error:
-        return list(Attempt(job.problem, False, None, 0, None, now() - started, None, 0, str(error), None))
+        return list(Attempt(job.problem, False, None, 0, None, now() - started, None, 0, str(error), 0.0, None))
     [problem] = world.members
     seconds = None if job.seconds is None else max(job.seconds - (now() - started), 0)
     solution = solve(
@@ -137,6 +139,17 @@ def _attempt(job: _Job) -> list[Any]:
         objects=len(problem.problem.objects),
         max_steps=job.max_steps or problem.max_steps,
         failure=solution.failure,
+        reward=_reward_of(solution.plan, problem) if solution.plan else 0.0,
         plan=None if solution.plan is None else format_plan(solution.plan),
     )
     return list(attempt)
+
+
+def _reward_of(plan: list[Atom], world: ProblemWorld) -> float:
+    if not world.task.has_rewards:
+        return world.problem.goal_reward
+    state, total = world.simulator.initial, 0.0
+    for action in plan:
+        state, reward, _ = world.simulator.sample(state, action)
+        total += reward
+    return total
