@@ -136,3 +136,12 @@ def test_a_direction_learned_in_a_python_world_carries_over():
 def test_rules_learned_on_five_blocks_are_optimal_on_twenty():
     model = relrl.train(relrl.make("blocks", size=5, goal="unstack"), "policy-gradient", episodes=2000)
     assert relrl.evaluate(model, relrl.make("blocks", size=20, goal="unstack"), episodes=20).optimal == 1
+
+
+def test_a_domain_that_is_written_out_in_thousands_of_actions_is_refused(tmp_path):
+    actions = " ".join(f"(:action a{number} :effect (done))" for number in range(1001))
+    world = from_text(
+        tmp_path, f"(define (domain d) (:predicates (done)) {actions})", "(define (problem p) (:goal (done)))"
+    )
+    with pytest.raises(relrl.LimitError, match="kinds of action"):
+        relrl.train(world)

@@ -87,6 +87,9 @@ def evaluate(
         _show_attempts(attempts)
         _show_parts(parts)
         _show_episodes(result)
+    for cause in () if isinstance(result, relrl.Duel) else dict.fromkeys(test.stopped for test in result.tests):
+        if cause:
+            note(f"A problem counts as failed because its first episode was cut short: {cause}.")
     if mistakes := [each.failure for each in attempts if each.objects is None]:
         note("\n".join(map(str, mistakes)))
         raise typer.Exit(BAD_INPUT)

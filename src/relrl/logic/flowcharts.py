@@ -36,6 +36,7 @@ TRUE, FALSE = -1, -2
 TEST, OPEN, NEXT, MATCH, TAKE, DERIVE, REPEAT, ADD, DELETE, COST, REWARD, CHANCE, BRANCH = range(13)
 """OPEN picks a list of atoms for the NEXT that follows it. TAKE picks a newly derived atom for MATCH."""
 GIVEN, BINDS, REPEATS = range(3)
+MOST_SEEDS = 8  # A rule is written out once for each.
 
 Slots: TypeAlias = Mapping[str, int]
 
@@ -126,7 +127,7 @@ class Draft:
                     return self._emit(DERIVE, retry, literal=self._literal(head, slots))
 
                 seeds = [each for each in body if isinstance(each, Literal) and each.atom[0] in own]
-                is_deep = sum(atom[0] in own for atom, _ in literals_in(body)) > len(seeds)
+                is_deep = sum(atom[0] in own for atom, _ in literals_in(body)) > min(len(seeds), MOST_SEEDS)
                 in_passes |= is_deep
                 if is_deep or not seeds:
                     start = self._search(variables, body, {}, derive, start)

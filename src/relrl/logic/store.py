@@ -14,11 +14,13 @@ import numpy as np
 
 from relrl.base.arrays import Flags, Ints, with_room
 from relrl.base.bundles import Bundle
+from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel
 
 NEXT, PREVIOUS = 0, 1
 HEAD, LENGTH = 0, 1
 ARITY, FIRST_LIST = 0, 1
+MAX_LISTS = 100_000_000
 
 
 @dataclass(eq=False)
@@ -36,6 +38,10 @@ class Store(Bundle):
 def new_store(arities: Sequence[int], objects: int) -> Store:
     width = 1 + max(arities, default=0)
     first_lists = np.cumsum([0, *(1 + arity * objects for arity in arities)])
+    if first_lists[-1] > MAX_LISTS:
+        raise LimitError(
+            f"the arguments of all predicates, times the objects, are more than the limit of {MAX_LISTS:,}."
+        )
     return Store(
         rows=np.zeros((1, width), np.int32),
         true=np.zeros(1, np.bool_),

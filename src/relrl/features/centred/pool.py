@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice, permutations, product
 
+from relrl.base.errors import LimitError
 from relrl.features.centred.conditions import (
     RELAXED,
     UNFINISHED,
@@ -33,6 +34,7 @@ from relrl.logic.outlines import outlines_of
 from relrl.logic.queries import Literal
 from relrl.logic.shifts import is_anywhere, move_of, moves_of, shifts_of
 
+MAX_ACTIONS = 1000
 MAX_LINKS = 60  # For one action and one relation.
 MAX_POOL = 60_000  # Past its share of this, an action's conditions on neighbours are left out.
 
@@ -79,8 +81,11 @@ class Signature:
         self.is_strips &= task.is_strips
         actions = {each.name: Action(each.name, len(each.variables)) for each in task.operators}
         self.actions.update(actions.values())
+        moved, wanted = {move.atom[0] for move in moves_of(task)}, {atom[0] for atom, positive in task.goal if positive}
         for operator in task.operators:
-            self.from_schemas[actions[operator.name]] |= dict.fromkeys(_schema_conditions(operator, task))
+            self.from_schemas[actions[operator.name]] |= dict.fromkeys(
+                _schema_conditions(operator, task, moved, wanted)
+            )
             for position, objects in enumerate(self._fillers(operator, task).values()):
                 self.objects[actions[operator.name], position] |= objects
         for outline in outlines_of(task):
@@ -119,14 +124,12 @@ def _relaxed_conditions(operator: Operator) -> Iterator[Condition]:
             yield Some(relation)
 
 
-def _schema_conditions(operator: Operator, task: Task) -> Iterator[Condition]:
-    moved = {move.atom[0] for move in moves_of(task)}
+def _schema_conditions(operator: Operator, task: Task, moved: set[str], wanted: set[str]) -> Iterator[Condition]:
     travels = not move_of(operator) and any(positive and atom[0] in moved for atom, positive in operator.precondition)
     if travels:
         yield Travels()
     if travels or operator.cost_terms:
         yield Cost()
-    wanted = {atom[0] for atom, positive in task.goal if positive}
     for shift in shifts_of(operator):
         if shift.atom[0] in wanted and not is_anywhere(shift, task.fluents):
             relation = Relation(shift.atom[0], len(shift.atom) - 1)
@@ -135,6 +138,11 @@ def _schema_conditions(operator: Operator, task: Task) -> Iterator[Condition]:
 
 def conditions_for(signature: Signature, known: Iterable[Feature] = ()) -> dict[Action, list[Condition]]:
     """The conditions of the `known` features are always among them."""
+    if len(signature.actions) > MAX_ACTIONS:
+        raise LimitError(
+            f"the world has more kinds of action than the limit of {MAX_ACTIONS:,} for rules. "
+            "Give the actions parameters, or use the learner backward."
+        )
     pool, conditions = _Pool(signature), defaultdict[Action, dict[Condition, None]](dict)
     for action in signature.actions:
         conditions[action] = dict.fromkeys(islice(pool.conditions(action), MAX_POOL // len(signature.actions)))

@@ -19,7 +19,7 @@ from relrl.features.centred.conditions import (
 )
 from relrl.logic.atoms import MAX_ARITY
 
-MAX_RULES = 1000
+MAX_RULES = 2500
 MAX_CONDITIONS = 2
 MAX_WEIGHT = 1e6
 _KINDS: dict[str, type[Condition]] = {kind.__name__.lower(): kind for kind in get_args(Condition)}

@@ -12,7 +12,7 @@ from relrl.features.centred.conditions import Label, Relation
 from relrl.features.centred.lexicon import LABELS_PER_WORD, Lexicon
 from relrl.logic.operators import Operator, Task
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
-from relrl.logic.shifts import Track, move_of, moves_of
+from relrl.logic.shifts import Shift, Track, move_of, moves_of
 from relrl.logic.store import Store
 from relrl.logic.symbols import Symbols
 from relrl.regressors.rules.roads import Roads, possible_objects, tracks_of
@@ -38,9 +38,9 @@ def new_options(task: Task, store: Store, symbols: Symbols, lexicon: Lexicon, ro
     if max(arities, default=0) > MAX_VARIABLES:
         raise LimitError(f"an action has more parameters than the limit of {MAX_VARIABLES}.")
     labels = np.zeros((len(arities), max(arities, default=0), lexicon.words), np.int64)
-    queries, roles = [], []
+    queries, roles, moves, tracks = [], [], moves_of(task), tracks_of(task)
     for number, operator in enumerate(task.operators):
-        parts = list(_parts(operator, task, _journeys(operator, task, store, symbols, roads)))
+        parts = list(_parts(operator, moves, tracks, _journeys(operator, task, tracks, store, symbols, roads)))
         queries.append((operator.variables, [literal for literal, *_ in parts]))
         for literal, role, terms, track in parts:
             needs = mask_of([operator.variables.index(term) for term in terms if term in operator.variables])
@@ -56,11 +56,13 @@ def new_options(task: Task, store: Store, symbols: Symbols, lexicon: Lexicon, ro
     return Options(compile_conjunctions(queries, symbols), table, labels, np.array(arities, np.int64))
 
 
-def _journeys(operator: Operator, task: Task, store: Store, symbols: Symbols, roads: Roads) -> dict[Literal, Track]:
+def _journeys(
+    operator: Operator, task: Task, tracks: list[Track], store: Store, symbols: Symbols, roads: Roads
+) -> dict[Literal, Track]:
     """The literals of the precondition that moves can make true. A move itself takes no travel."""
     static = [literal for literal in operator.precondition if literal.atom[0] not in task.fluents]
     journeys: dict[Literal, Track] = {}
-    for number, track in enumerate(tracks_of(task)):
+    for number, track in enumerate(tracks):
         for literal in operator.precondition:
             name, *terms = literal.atom
             if literal.positive and name == track.predicate and not move_of(operator):
@@ -71,13 +73,13 @@ def _journeys(operator: Operator, task: Task, store: Store, symbols: Symbols, ro
 
 
 def _parts(
-    operator: Operator, task: Task, journeys: dict[Literal, Track]
+    operator: Operator, moves: list[Shift], tracks: list[Track], journeys: dict[Literal, Track]
 ) -> Iterator[tuple[Literal, int, tuple[str, ...], int]]:
     """Each literal with its role, the terms that its test needs, and its track."""
     vacators = {
         Literal((atom[0],), positive): literal
         for literal, track in journeys.items()
-        for move in moves_of(task)
+        for move in moves
         if move.track == track
         for atoms, positive in ((move.operator.adds, True), (move.operator.deletes, False))
         for atom in atoms
@@ -86,7 +88,7 @@ def _parts(
     for literal in operator.precondition:
         name, *terms = literal.atom
         if literal in journeys:
-            yield literal, TRAVEL, tuple(terms), tracks_of(task).index(journeys[literal])
+            yield literal, TRAVEL, tuple(terms), tracks.index(journeys[literal])
         elif journey := vacators.get(Literal((name,), literal.positive)):
             standing = list(journey.atom)
             standing[1 + journeys[journey].position] = terms[0]

@@ -18,13 +18,14 @@ from relrl.logic.formulas import (
     Quantified,
     Type,
     literals_in,
+    parts_of,
     substituted,
 )
 from relrl.logic.queries import Literal
 from relrl.worlds.pddl.syntax import OBJECT, Problem, format_formula
 
-MOST_INSTANCES = 200_000
-"""Quantifiers are written out until they have made this many instances. Later ones are left whole."""
+MOST_PARTS = 500_000
+"""Quantifiers are written out until they have made this many formulas. Later ones are left whole."""
 MOST_ARGUMENTS = 8
 
 
@@ -32,7 +33,7 @@ class GroundGoal:
     """`facts` list the objects for which each of the `axioms` is wanted."""
 
     def __init__(self, problem: Problem, fluents: Collection[str]) -> None:
-        self._problem, self._fluents, self._instances = problem, fluents, 0
+        self._problem, self._fluents, self._parts = problem, fluents, 0
         self._objects_of = cache(self._find_objects)
         self.axioms: dict[str, Axiom] = {}
         self.facts: list[Atom] = []
@@ -73,8 +74,9 @@ class GroundGoal:
 
     def _can_write_out(self, formula: Quantified) -> bool:
         instances = prod(len(self._objects_of(admitted)) for _, admitted in formula.variables)
-        if fits := self._instances + instances <= MOST_INSTANCES:
-            self._instances += instances
+        parts = instances * sum(1 for _ in parts_of((formula,)))
+        if fits := self._parts + parts <= MOST_PARTS:
+            self._parts += parts
         return fits
 
     def _bindings(self, formula: Quantified, outer: Mapping[str, str]) -> Iterator[Mapping[str, str]]:
