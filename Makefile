@@ -18,7 +18,7 @@ demo: $(VENV)/installed
 	$(BIN)/relrl check $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl --plan build/plan.txt
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

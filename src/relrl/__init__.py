@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from relrl.acting.first_choice import explain_choice
     from relrl.acting.solving import Solution, solve
     from relrl.base.errors import (
+        ClusterError,
         FileError,
         IllegalActionError,
         LimitError,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     )
     from relrl.experiments.catalog import reproduce
     from relrl.experiments.comparison import compare
+    from relrl.experiments.episode_sets import evaluate_all
     from relrl.experiments.problem_sets import Attempt, solve_all
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
@@ -42,6 +44,7 @@ __all__ = [
     "Atom",
     "Attempt",
     "Attribute",
+    "ClusterError",
     "Duel",
     "Episode",
     "Evaluation",
@@ -72,6 +75,7 @@ __all__ = [
     "check_world",
     "compare",
     "evaluate",
+    "evaluate_all",
     "explain_choice",
     "load",
     "make",
@@ -88,6 +92,7 @@ _HOMES = {
     "acting.first_choice": ("explain_choice",),
     "acting.solving": ("Solution", "solve"),
     "base.errors": (
+        "ClusterError",
         "FileError",
         "IllegalActionError",
         "LimitError",
@@ -99,6 +104,7 @@ _HOMES = {
     ),
     "experiments.catalog": ("reproduce",),
     "experiments.comparison": ("compare",),
+    "experiments.episode_sets": ("evaluate_all",),
     "experiments.problem_sets": ("Attempt", "solve_all"),
     "learners.policy": ("GreedyPolicy",),
     "learners.td": ("TdLearner", "TdSettings"),

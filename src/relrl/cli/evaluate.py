@@ -44,7 +44,6 @@ def evaluate(
     """
     from relrl.acting.baseline import RANDOM
     from relrl.acting.solving import DEFAULT_SECONDS
-    from relrl.experiments.episode_sets import evaluate_all
     from relrl.experiments.problem_sets import evaluation_of
     from relrl.worlds.catalog import is_pddl
 
@@ -68,7 +67,7 @@ def evaluate(
             raise OptionError("--search and --output are for PDDL problems, run once by a model: without --episodes.")
         else:
             jobs = 1 if jobs is None and scheduler is None else jobs  # Most are over before a process could start.
-            result = evaluate_all(
+            result = relrl.evaluate_all(
                 model, world, problems or (), episodes=episodes, seconds=seconds, against=against, plies=plies,
                 jobs=jobs, **shared,
             )  # fmt: skip
