@@ -122,8 +122,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "pddl":
-        return import_module("relrl.pddl")
+    if name in ("gymnasium", "pddl", "rddl"):  # Two need extras, so `__all__` leaves them out.
+        return import_module(f"relrl.{name}")
     if name == "__version__":
         return import_module("importlib.metadata").version("relrl")
     for home, names in _HOMES.items():

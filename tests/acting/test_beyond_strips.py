@@ -133,7 +133,7 @@ def test_an_episode_does_not_depend_on_those_before_it(tmp_path):
     assert relrl.evaluate(used, world, episodes=5).tests == relrl.evaluate(model, world, episodes=5).tests
 
 
-@pytest.mark.parametrize("learner", [None, "policy-gradient"])
+@pytest.mark.parametrize("learner", [None, "backward"])
 def test_a_problem_without_a_goal_is_learned_for_its_rewards(tmp_path, learner):
     domain = """(define (domain pump) (:predicates (primed))
       (:action prime :effect (and (probabilistic 0.8 (primed)) (decrease (reward) 1)))
@@ -141,7 +141,7 @@ def test_a_problem_without_a_goal_is_learned_for_its_rewards(tmp_path, learner):
     world = from_text(tmp_path, domain, "(define (problem p) (:domain pump))")
     model = relrl.train(world, learner, episodes=300)
     result = relrl.evaluate(model, world, episodes=20)
-    assert (result.solved, result.mean_reward / result.mean_steps) == (0, pytest.approx(1.9, abs=0.2))
+    assert (result.has_goal, result.mean_reward / result.mean_steps) == (False, pytest.approx(1.9, abs=0.2))
     assert relrl.explain_choice(model, world).startswith("Chosen: prime")
 
 

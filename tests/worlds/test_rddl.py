@@ -176,3 +176,9 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "relrl.worlds.rddl", raising=False)
     with pytest.raises(relrl.RelrlError, match=r"pip install .*\[rddl\]"):
         relrl.make("domain.rddl", "instance.rddl")
+
+
+def test_evaluation_repeats_a_random_instance_and_knows_that_it_has_no_goal(lamps):
+    result = relrl.evaluate("random", lamps())
+    assert (result.episodes, result.has_goal) == (100, False)
+    assert relrl.evaluate("random", lamps("Bernoulli(0.75)", "true")).episodes == 1

@@ -21,7 +21,7 @@ from relrl.models.model import Model, load
 from relrl.regressors.rules.runs import SOLVED
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, name_of, tasks_of
+from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, goes_on, has_goal, name_of, tasks_of
 
 DEFAULT_EPISODES = 100
 LEAST_WITH_CHANCE = 30
@@ -39,6 +39,7 @@ class Test(NamedTuple):
     max_steps: int
     stopped: str | None
     """Which limit cut it short, other than that on steps."""
+    has_goal: bool = True
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Evaluation:
     optimal: float | None
     """The share solved in the fewest steps possible, where the world knows that number."""
     optimal_interval: Interval | None
+    has_goal: bool
+    """If not, nothing can be solved, and only the reward counts."""
     tests: tuple[Test, ...] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
@@ -201,7 +204,7 @@ def _test(
             episode = world.begin(stream(seed, "test", number))
             max_steps = max_steps or episode.max_steps
             fewest = world.optimal_steps(episode.situation) if isinstance(world, KnowsOptimum) else None
-            while episode.status is Status.RUNNING and steps < max_steps:
+            while goes_on(episode) and steps < max_steps:
                 checkpoint()
                 reward += episode.step(policy.choose(episode.situation, ties)).reward
                 steps += 1
@@ -209,7 +212,7 @@ def _test(
             stopped = None
     except LimitError as error:
         stopped = str(error).removesuffix(".")
-    return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), stopped)
+    return Test(name, solved, steps, float(reward), fewest, int(max_steps or 0), stopped, has_goal(world))
 
 
 def summarise(tests: list[Test]) -> Evaluation:
@@ -227,5 +230,6 @@ def summarise(tests: list[Test]) -> Evaluation:
         max_steps=max(test.max_steps for test in tests),
         optimal=optimal / len(tests) if known else None,
         optimal_interval=share_interval(optimal, len(tests)) if known else None,
+        has_goal=any(test.has_goal for test in tests),
         tests=tuple(tests),
     )

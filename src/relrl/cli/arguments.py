@@ -8,12 +8,12 @@ ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A file written 
 WorldSpec = Annotated[
     str,
     typer.Argument(
-        metavar="WORLD", help="A built-in world (blocks:size=5, backgammon), a PDDL domain, or file.py:Class."
+        metavar="WORLD", help="A built-in world (blocks:size=5, backgammon), a PDDL or RDDL domain, or file.py:Class."
     ),
 ]
 Problems = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[PROBLEM]...", help="For a PDDL domain: problem files or folders."),
+    typer.Argument(metavar="[PROBLEM]...", help="For a domain: problem files or folders."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Decides all randomness.")]

@@ -105,7 +105,8 @@ def _show_parts(parts: "dict[str, relrl.Evaluation]") -> None:
     width = max(len("problem"), *map(len, parts))
     say(f"{'problem':{width}}  episodes  solved  mean steps  mean reward")
     for name, each in parts.items():
-        say(f"{name:{width}} {each.episodes:9} {each.solved:7.1%} {each.mean_steps:11.1f} {each.mean_reward:12.4g}")
+        solved = f"{each.solved:.1%}" if each.has_goal else "-"
+        say(f"{name:{width}} {each.episodes:9} {solved:>7} {each.mean_steps:11.1f} {each.mean_reward:12.4g}")
     say("")
 
 
@@ -123,7 +124,8 @@ def _show_attempts(attempts: "list[relrl.Attempt]") -> None:
 
 def _show_episodes(result: "relrl.Evaluation") -> None:
     say(f"episodes     {result.episodes:,} (step limit {result.max_steps:,})")
-    say(f"solved       {_share(result.solved, result.solved_interval)}")
+    if result.has_goal:
+        say(f"solved       {_share(result.solved, result.solved_interval)}")
     if result.optimal is not None and result.optimal_interval is not None:
         say(f"optimal      {_share(result.optimal, result.optimal_interval)}")
     say(f"mean steps   {result.mean_steps:.2f}")

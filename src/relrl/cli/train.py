@@ -47,6 +47,7 @@ def train(
     from relrl.models.model import Run
     from relrl.training import budget
     from relrl.worlds.catalog import files_of
+    from relrl.worlds.protocol import has_goal
 
     started, status = now(), 0
     with progress_bar("Training") as show:
@@ -65,7 +66,7 @@ def train(
 
         def progress(run: Run) -> None:
             done = max(run.episodes / most_episodes, run.seconds / (most_seconds or 1))
-            successes = "" if self_play else f", {run.successes:,} successes"
+            successes = "" if self_play or not has_goal(made) else f", {run.successes:,} successes"
             show(done, f"episode {run.episodes:,}{successes}, size {run.size:,}")
 
         if seconds is not None:
@@ -81,7 +82,11 @@ def train(
         raise typer.Exit(status or NO_RESULT)
     if status:
         note(f"Interrupted. What was learned is saved; carry on with --from {output}")
-    say(json.dumps(_figures(model, interrupted=status != 0)) if as_json else _sentence(model, output, self_play))
+    say(
+        json.dumps(_figures(model, interrupted=status != 0))
+        if as_json
+        else _sentence(model, output, self_play, has_goal(made))
+    )
     raise typer.Exit(status)
 
 
@@ -102,9 +107,9 @@ def _figures(model: "relrl.Model", interrupted: bool) -> dict[str, object]:
     }
 
 
-def _sentence(model: "relrl.Model", output: str, self_play: bool) -> str:
+def _sentence(model: "relrl.Model", output: str, self_play: bool, has_goal: bool) -> str:
     assert model.run is not None
-    how = " of self-play" if self_play else f", {model.run.successes:,} of them successes"
+    how = " of self-play" if self_play else f", {model.run.successes:,} of them successes" * has_goal
     return (
         f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')}{how} "
         f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s). "

@@ -13,7 +13,7 @@ from relrl.learners.rules import RULES
 from relrl.regressors.catalog import REGRESSORS
 from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasPublishedSettings, World, tasks_of
+from relrl.worlds.protocol import HasPublishedSettings, World, has_goal, tasks_of
 
 
 class System(NamedTuple):
@@ -106,7 +106,8 @@ class Recipe:
 def choose_recipe(world: World, learner: str | None, regressor: str | None, earlier: Recipe | None = None) -> Recipe:
     """The recipe for `name:key=value` specifications. What they leave open comes from `earlier`, or suits `world`."""
     regressor_name, regressor_options = parse_spec(regressor or "")
-    suited = regressor_name or ("tables" if isinstance(world, Game) else "rules" if tasks_of(world) else "rib")
+    by_rules = tasks_of(world) or not has_goal(world)
+    suited = regressor_name or ("tables" if isinstance(world, Game) else "rules" if by_rules else "rib")
     name, options = parse_spec(learner or (earlier.learner if earlier else _LEARNER_FOR.get(suited, "backward")))
     options = {"lam" if key == "lambda" else key: value for key, value in (options | regressor_options).items()}
     for key in sorted(options.keys() & _EXPLORATION_OF.keys() & _options_of(_system(name).family)):

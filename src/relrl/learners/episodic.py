@@ -15,7 +15,7 @@ from relrl.learners.td import TdSettings
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.regressors.tables.experience import ON_POLICY
 from relrl.regressors.tables.value import RelationalValue
-from relrl.worlds.protocol import Status, World
+from relrl.worlds.protocol import Status, World, goes_on
 from relrl.worlds.views import GOES_ON, AtomCoder
 
 MAX_LOG_ODDS = 30.0
@@ -85,7 +85,7 @@ class EpisodeLearner(ByEpisode):
         rng, explore = stream(self._seed, "explore", self.episodes), self._settings.explorer(self.episodes)
         record, last_target = Record(), None
         for _ in range(self._settings.max_steps or episode.max_steps):
-            if episode.status is not Status.RUNNING:
+            if not goes_on(episode):
                 break
             situation = episode.situation
             log_odds = self._actions.predict(situation, rng.getrandbits(32)).tolist()

@@ -14,7 +14,7 @@ from relrl.learners.exploration import boltzmann, epsilon_greedy
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.rules import RULES, Rule, Transition, discounted
 from relrl.regressors.protocol import Regressor
-from relrl.worlds.protocol import Episode, Status, World, require_reward
+from relrl.worlds.protocol import Episode, Status, World, goes_on, require_reward
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class _Play:
 
     @property
     def going(self) -> bool:
-        return self._steps_left > 0 and self.episode.status is Status.RUNNING
+        return self._steps_left > 0 and goes_on(self.episode)
 
     def choose(self) -> int:
         return self._explore(self._learner.regressor.predict(self.episode.situation).tolist(), self._rng)

@@ -114,7 +114,7 @@ class Game(ABC):
         return DRAW if match.result is None else match.result, moves
 
     def begin(self, rng: Random) -> Episode:
-        return _OneSide(self.new_match(rng.getrandbits(63)), self.players()[self.default_opponent](), rng)
+        return OneSide(self.new_match(rng.getrandbits(63)), self.players()[self.default_opponent](), rng)
 
 
 def result_for(player: int, result: float) -> float:
@@ -126,7 +126,7 @@ def situation_in(match: Match, player: int) -> Situation:
     return Situation(match.atoms(player), [("play", match.name(move)) for move in range(match.moves)])
 
 
-class _OneSide:
+class OneSide:
     max_steps = 10_000
 
     def __init__(self, match: Match, opponent: Player, rng: Random) -> None:

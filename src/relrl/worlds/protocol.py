@@ -122,6 +122,11 @@ class HasDistance(Protocol):
         """A new instance of the world's own distance."""
 
 
+def goes_on(episode: Episode) -> bool:
+    """Whether it can take a step. A world that cuts an episode short sets `truncated`, and leaves it running."""
+    return episode.status is Status.RUNNING and not getattr(episode, "truncated", False)
+
+
 def is_reward(value: Any) -> bool:
     try:
         return math.isfinite(value)
@@ -142,6 +147,11 @@ def tasks_of(world: World) -> list[HasTask]:
     return problems if fit else []
 
 
+def has_goal(world: World) -> bool:
+    """False for a world of rewards only, where no episode can succeed."""
+    return bool(getattr(world, "has_goal", True))
+
+
 def constants_of(world: World) -> frozenset[str]:
     """The objects whose names matter: the world's attribute `constants`, if it has one."""
     return frozenset(getattr(world, "constants", ()))
@@ -154,7 +164,7 @@ def named_in(world: World, names: bool) -> Callable[[str], bool]:
 
 def is_built_in(world: World) -> bool:
     """relrl's own worlds need no probing: they are tested, and may be slow to walk through."""
-    return type(world).__module__.startswith("relrl.")
+    return type(world).__module__.startswith("relrl.") and not getattr(world, "runs_users_code", False)
 
 
 def name_of(world: World) -> str:

@@ -5,7 +5,7 @@ from random import Random
 
 from relrl.base.seeds import stream
 from relrl.logic.vocabulary import Vocabulary, symbols
-from relrl.worlds.protocol import Episode, HasVocabulary, Outcome, Status, World
+from relrl.worlds.protocol import Episode, HasVocabulary, Outcome, World, goes_on
 
 EPISODES = 30
 STEPS = 100
@@ -19,7 +19,7 @@ def random_walks(world: World, rng: Random) -> Iterator[tuple[Episode, Outcome |
         episode = world.begin(rng)
         yield episode, None
         for _ in range(min(episode.max_steps, STEPS)):
-            if episode.status is not Status.RUNNING:
+            if not goes_on(episode):
                 break
             situation = episode.situation
             yield episode, episode.step(rng.choice(situation.actions))

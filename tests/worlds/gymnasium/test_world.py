@@ -140,3 +140,21 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
         monkeypatch.delitem(sys.modules, module)
     with pytest.raises(relrl.RelrlError, match=r"pip install .*\[gymnasium\]"):
         __import__("relrl.gymnasium")
+
+
+@pytest.mark.parametrize("learner", ["backward", "sarsa", "policy-gradient", "svrrl-td"])
+def test_learners_and_evaluation_stop_at_a_truncation(learner):
+    world = counter(describe=lambda observation: [], actions=["add", None, None])
+    result = relrl.evaluate(relrl.train(world, learner, episodes=20), world, episodes=2)
+    assert (result.mean_steps, result.mean_reward, result.solved) == (3, 0 + 1 + 2, 0)
+
+
+def test_td_counts_on_the_value_of_a_truncated_state():
+    world = counter(describe=lambda observation: [], actions=["add", None, None])
+    model = relrl.train(world, "q:discount=0.9", episodes=300)
+    assert model.policy(world).values(world.begin(Random(0)).situation)[0] > 6  # 10, but 2.5 if it ended there.
+
+
+def test_names_are_found_to_matter_in_an_environment_too():
+    world = GymnasiumWorld("FrozenLake-v1", lambda cell: [("at", f"c{cell}")])
+    assert relrl.train(world, episodes=0).settings["names"]

@@ -24,7 +24,7 @@ from relrl.learners.gradient.columns import Columns, Pool, add_features
 from relrl.logic.atoms import Atom, Situation
 from relrl.regressors.rules.listed import Stage
 from relrl.regressors.rules.scoring import Scorer, compile_rules
-from relrl.worlds.protocol import Episode, Status, World, constants_of, require_reward
+from relrl.worlds.protocol import Episode, Status, World, constants_of, goes_on, require_reward
 from relrl.worlds.walks import random_walks
 
 STARTS = 200
@@ -108,7 +108,8 @@ class EpisodeArena:
         episode = self._world.begin(luck := Random(self._starts[case.problem]))
         luck.seed(case.seed + 1)
         for step in range(case.detour if episode.status is Status.RUNNING else 0):
-            if episode.step(luck.choice(episode.situation.actions)).status is not Status.RUNNING:
+            episode.step(luck.choice(episode.situation.actions))
+            if not goes_on(episode):
                 return self._begin(case._replace(detour=step), rng)
         luck.seed(rng.getrandbits(63))
         return episode
@@ -124,7 +125,7 @@ class EpisodeArena:
         """A greedy episode, or one under the softmax policy if there is a gradient to add to."""
         episode, stage, before = self._begin(case, rng), self._stage, None
         total, weight, rewards = 0.0, 1.0, list[float]()
-        while episode.status is Status.RUNNING and len(rewards) < (self._max_steps or episode.max_steps):
+        while goes_on(episode) and len(rewards) < (self._max_steps or episode.max_steps):
             checkpoint()
             situation = episode.situation
             self._see(situation, before)

@@ -16,7 +16,7 @@ from relrl.base.errors import IllegalActionError, LimitError, OptionError, World
 from relrl.base.options import require_range
 from relrl.logic.atoms import Atom, Situation, State, format_atom, format_atoms
 from relrl.worlds.checker import check_users_world
-from relrl.worlds.games import Game, Player, _OneSide
+from relrl.worlds.games import Game, OneSide, Player
 from relrl.worlds.gymnasium.tables import MAX_ENTRIES, Tables, listed, shown, tables_of
 from relrl.worlds.protocol import Episode, Status, World, name_of, require_reward
 
@@ -207,4 +207,4 @@ class _Against:
         self._game, self._opponent = game, game.players()[opponent]() if isinstance(opponent, str) else opponent
 
     def begin(self, rng: Random) -> Episode:
-        return _OneSide(self._game.new_match(rng.getrandbits(63)), self._opponent, rng)
+        return OneSide(self._game.new_match(rng.getrandbits(63)), self._opponent, rng)

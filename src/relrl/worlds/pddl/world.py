@@ -52,6 +52,7 @@ class PddlWorld:
         self.vocabulary = self.members[0].vocabulary
         self.constants = frozenset[str]().union(*(member.constants for member in self.members))
         self.deterministic = all(member.deterministic for member in self.members)
+        self.has_goal = any(member.has_goal for member in self.members)
         for path, member in zip(read, self.members, strict=True):
             if member.vocabulary != self.vocabulary:
                 raise PddlError(f"{path}: this file's own domain differs from that of {next(iter(read))}.")
