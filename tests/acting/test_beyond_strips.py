@@ -93,6 +93,36 @@ def test_a_run_takes_only_outcomes_that_the_simulator_has_and_sees_no_false_dead
     assert steps > 80
 
 
+def test_an_action_that_may_undo_its_own_delete_is_a_candidate_whatever_the_luck(tmp_path):
+    domain = """(define (domain d) (:predicates (dirty) (broken))
+      (:action wash :effect (and (not (dirty)) (probabilistic 0.7 (dirty))))
+      (:action wave :effect (and (not (dirty)) (dirty)))
+      (:action smash :effect (broken)))"""
+    world = from_text(tmp_path, domain, "(define (problem p) (:domain d) (:init (dirty)) (:goal (not (dirty))))")
+    runner = runner_with(world.members[0].task, {Feature(Action("wash", 0)): 1, Feature(Action("wave", 0)): 2})
+    for seed in range(20):
+        runner.start_from(frozenset({("dirty",)}), seed)
+        assert runner.step() == [("wash",)]
+
+
+@pytest.mark.parametrize(
+    ("effect", "metric"),
+    [
+        ("(when (road ?a ?b) (and {move} (increase (total-cost) (toll ?a ?b))))", "minimize (total-cost)"),
+        ("(and {move} (decrease (reward) (toll ?a ?b)))", "maximize (reward)"),
+    ],
+)
+def test_travel_is_by_the_cheapest_way_however_its_cost_is_written(tmp_path, effect, metric):
+    domain = f"""(define (domain d) (:predicates (at ?a) (road ?a ?b) (shop ?a) (done)) (:functions (toll ?a ?b))
+      (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
+        :effect {effect.format(move="(not (at ?a)) (at ?b)")})
+      (:action buy :parameters (?a) :precondition (and (at ?a) (shop ?a)) :effect (done)))"""
+    roads = " ".join(f"(road {way}) (= (toll {way}) {toll})" for way, toll in (("a c", 9), ("a b", 1), ("b c", 2)))
+    text = f"(define (problem p) (:objects a b c) (:init (at a) (shop c) {roads}) (:goal (done)) (:metric {metric}))"
+    runner = runner_with(from_text(tmp_path, domain, text).members[0].task, {Feature(Action("buy", 1)): 1})
+    assert runner.step() == [("go", "a", "b"), ("go", "b", "c"), ("buy", "c")]
+
+
 def test_rules_learned_on_small_quantified_problems_solve_a_large_one(tmp_path):
     model = relrl.train(from_text(tmp_path, LIFT, *(lift(size, size) for size in range(1, 7))), episodes=5000)
     large = from_text(tmp_path, LIFT, lift(60, 0))

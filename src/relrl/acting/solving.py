@@ -16,7 +16,7 @@ from relrl.base.seeds import stream
 from relrl.learners.gradient import RulePolicy
 from relrl.logic.atoms import Atom
 from relrl.models.model import Model
-from relrl.worlds.pddl.plans import require_certain, validate_plan
+from relrl.worlds.pddl.plans import require_plannable, validate_plan
 from relrl.worlds.pddl.world import PddlWorld, ProblemWorld
 from relrl.worlds.protocol import World
 
@@ -58,9 +58,7 @@ def solve(
     require_range("gigabytes", gigabytes, 0)
     require_range("max_steps", max_steps, 1)
     problem, report = only_problem(world, "solve"), progress or (lambda method: None)
-    require_certain(problem.problem.domain, "there is no fixed plan")
-    if not problem.has_goal:
-        raise OptionError(f"{problem.problem.name} has no goal to plan for. Measure its rewards with evaluate.")
+    require_plannable(problem.problem, "there is no fixed plan")
     started, limit, policy = now(), TimeLimit(seconds), model.policy(world)
     job = Job(
         problem=problem,

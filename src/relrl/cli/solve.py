@@ -12,7 +12,10 @@ from relrl.cli.console import NO_RESULT, note, progress_bar
 def solve(
     model: ModelFile,
     domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="A PDDL domain file.")],
-    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="A PDDL problem file.")],
+    problem: Annotated[
+        str | None,
+        typer.Argument(metavar="[PROBLEM]", help="A PDDL problem file, unless DOMAIN holds the problem too."),
+    ] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="PLAN", help="[default: standard output]")
     ] = None,
@@ -29,12 +32,12 @@ def solve(
     from relrl.base.clock import now
     from relrl.base.options import require_range
 
-    started = now()
+    started, files = now(), [domain] if problem is None else [domain, problem]
     require_range("seconds", seconds, 0)
     if output is not None:
-        check_output(output, [model, domain, problem])
+        check_output(output, [model, *files])
     with progress_bar("Solving") as show:
-        loaded, world = relrl.load(model), relrl.make(domain, problem)
+        loaded, world = relrl.load(model), relrl.make(*files)
         solution = relrl.solve(
             loaded,
             world,

@@ -4,6 +4,7 @@ from random import Random
 from typing import Protocol, runtime_checkable
 
 from relrl.base.arrays import Floats
+from relrl.base.errors import IllegalActionError
 from relrl.learners.exploration import greedy
 from relrl.logic.atoms import Atom, Situation
 from relrl.regressors.protocol import Predictor
@@ -20,6 +21,11 @@ class ValuedPolicy(Policy, Protocol):
         """A value for each of the situation's actions. Higher is better."""
 
 
+def require_actions(situation: Situation) -> None:
+    if not situation.actions:
+        raise IllegalActionError("there is no action to choose: the episode is over, at its goal or in a dead end.")
+
+
 class GreedyPolicy:
     """Takes the action with the highest predicted value. Ties are broken at random."""
 
@@ -31,6 +37,7 @@ class GreedyPolicy:
         return self._regressor.predict(situation)
 
     def choose(self, situation: Situation, rng: Random) -> Atom:
+        require_actions(situation)
         return situation.actions[greedy(self.values(situation).tolist(), rng)]
 
 

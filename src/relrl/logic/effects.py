@@ -19,7 +19,7 @@ class Effect:
     costs: tuple[Amount, ...] = ()
     rewards: tuple[Amount, ...] = ()
     penalties: tuple[Amount, ...] = ()
-    """What is taken from the reward."""
+    """What is taken from the reward. No number among the amounts is below 0."""
     branches: "tuple[When | Chance, ...]" = ()
 
     def parts(self) -> "Iterator[Effect]":

@@ -109,6 +109,20 @@ def literals_in(conjunction: Conjunction) -> Iterator[Literal]:
     return (part for part in parts_of(conjunction) if isinstance(part, Literal))
 
 
+def free_terms(conjunction: Conjunction) -> list[str]:
+    """The objects, and the variables that no quantifier in it has declared, in the order in which they first stand."""
+    terms: list[str] = []
+    for formula in conjunction:
+        if isinstance(formula, Either):
+            terms += (term for option in formula.options for term in free_terms(option))
+        elif isinstance(formula, Quantified):
+            own = dict(formula.variables)
+            terms += (term for term in free_terms(formula.body) if term not in own)
+        else:
+            terms += formula.atom[1:]
+    return list(dict.fromkeys(terms))
+
+
 def renamed(variables: Variables) -> tuple[Variables, dict[str, str]]:
     """The variables under names that nothing else has, and the new name of each."""
     names = {variable: f"?#{next(_numbers)}" for variable, _ in variables}

@@ -31,7 +31,7 @@ class Operator:
     deletes: tuple[Atom, ...]
     cost: float = 1.0
     cost_terms: tuple[Atom, ...] = ()
-    """Atoms of the precondition whose values are added to `cost`."""
+    """Static atoms whose values are added to `cost`."""
     guard: Conjunction = ()
     """The parts of the precondition that are not literals."""
     rest: Effect = NOTHING

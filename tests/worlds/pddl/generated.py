@@ -54,6 +54,14 @@ class Writer:
         shares = self.rng.choice((["0.3"], ["1/3", "2/3"], [".25", "0", "1/2"], ["1"]))
         return f"(probabilistic {' '.join(f'{share} {self.effect(terms, depth - 1)}' for share in shares)})"
 
+    def goal(self):
+        """Half of them are a `forall` whose objects the static `near` picks out."""
+        if self.rng.random() < 0.5:
+            return self.condition(OBJECTS, 3, ARITIES | DERIVED)
+        declared, terms = self.declaration(["a"])
+        picked = f"(and {self.atom(terms, {'near': 2})} {self.condition(terms, 1, {'near': 2})})"
+        return f"(forall ({declared}) (imply {picked} {self.condition(terms, 2, ARITIES | DERIVED)}))"
+
     def text(self):
         pair, known = ["home", *["?x", "?y"] * 2], ARITIES | DERIVED
         actions = [
@@ -70,5 +78,5 @@ class Writer:
               (:derived (high ?x) {self.condition(["?x"], 3, ARITIES | {"low": 2}, {"high": 1})})
               {" ".join(actions)})
             (define (problem p) (:domain made) (:objects a - thing b c - tool) (:init {" ".join(sorted(facts))})
-              (:goal {self.condition(OBJECTS, 3, known)}) (:goal-reward 7))
+              (:goal {self.goal()}) (:goal-reward 7))
         """

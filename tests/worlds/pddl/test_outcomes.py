@@ -9,7 +9,7 @@ import pytest
 
 import relrl
 from relrl import pddl
-from relrl.logic import machine, outcomes
+from relrl.logic.machine import interpreter, outcomes
 from tests.pddl_twin import Interpreter
 from tests.shared import IPPC_DOMAINS, needs_ppddl, ppddl_files
 from tests.worlds.pddl.generated import Writer
@@ -171,7 +171,7 @@ def test_too_many_outcomes_or_events_are_refused(lamps, monkeypatch):
     simulator = lamps("(forall (?x) (probabilistic 0.5 (on ?x)))", objects=objects)
     with pytest.raises(relrl.LimitError, match="more outcomes"):
         simulator.outcomes(simulator.initial, ("act", "a"))
-    monkeypatch.setattr(machine, "MAX_EVENTS", 100)
+    monkeypatch.setattr(interpreter, "MAX_EVENTS", 100)
     simulator = lamps("(forall (?x ?z) (on ?x))", objects=objects)
     with pytest.raises(relrl.LimitError, match="more ground effects"):
         simulator.apply(simulator.initial, ("act", "a"))

@@ -29,6 +29,7 @@ from relrl.features.centred.conditions import (
     Travels,
 )
 from relrl.logic.atoms import Atom
+from relrl.logic.formulas import literals_in
 from relrl.logic.operators import Operator, Task
 from relrl.logic.outlines import outlines_of
 from relrl.logic.queries import Literal
@@ -48,6 +49,8 @@ class Signature:
     actions: set[Action] = field(default_factory=set)
     fluents: set[str] = field(default_factory=set)
     from_schemas: defaultdict[Action, dict[Condition, None]] = field(default_factory=lambda: defaultdict(dict))
+    in_goals: set[str] = field(default_factory=set)
+    """The static predicates in the rules of derived goals."""
     has_schemas: bool = False
     is_strips: bool = True
     relaxed: bool = False
@@ -79,6 +82,9 @@ class Signature:
         self.fluents |= task.fluents
         self.has_schemas = True
         self.is_strips &= task.is_strips
+        goals = {atom[0] for atom, _ in task.goal}
+        bodies = (axiom.body for axiom in task.axioms if axiom.predicate in goals)
+        self.in_goals |= {atom[0] for body in bodies for atom, _ in literals_in(body)} - task.fluents
         actions = {each.name: Action(each.name, len(each.variables)) for each in task.operators}
         self.actions.update(actions.values())
         moved, wanted = {move.atom[0] for move in moves_of(task)}, {atom[0] for atom, positive in task.goal if positive}
@@ -184,6 +190,10 @@ class _Pool:
                     ]:
                         yield label._replace(chain=edge), starts
 
+    def _says_where_to(self, relation: Relation) -> bool:
+        """An open goal does; and so may a static atom that a formula of the goal rests on."""
+        return relation.status == "open" or (relation.status == "true" and relation.name in self._signature.in_goals)
+
     def _is_only_a_direction(self, label: Label) -> bool:
         """Beyond STRIPS there may be many maps, and asking after each of their chains at neighbours is slow."""
         signature = self._signature
@@ -226,7 +236,7 @@ class _Pool:
         for first, second in permutations(range(action.arity), 2):
             for edge, other in product(self._edges_from(fillers[first]), self._edges_from(fillers[second])):
                 if (
-                    edge.relation.status == "open"
+                    self._says_where_to(edge.relation)
                     and other.relation.status == "true"
                     and self._ends(edge) & self._ends(other)
                 ):

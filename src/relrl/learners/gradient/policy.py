@@ -8,6 +8,7 @@ from relrl.base.arrays import Floats
 from relrl.features.centred.conditions import Weights, conditions_in
 from relrl.features.centred.lexicon import Lexicon
 from relrl.learners.exploration import greedy
+from relrl.learners.policy import require_actions
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.logic.operators import Task
 from relrl.regressors.rules import Rules
@@ -58,6 +59,7 @@ class RulePolicy:
         return Stage(lexicon, actions, len(scorer.conditions)), scorer
 
     def choose(self, situation: Situation, rng: Random) -> Atom:
+        require_actions(situation)
         if situation.task is None:
             return situation.actions[greedy(self.values(situation).tolist(), rng)]
         task, runner, state = situation.task(), self._runner, situation.state

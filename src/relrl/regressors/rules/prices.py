@@ -7,7 +7,7 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel
-from relrl.logic.dynamics import values_of
+from relrl.logic.machine.dynamics import values_of
 from relrl.logic.matcher import substitute
 from relrl.logic.operators import Task
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions

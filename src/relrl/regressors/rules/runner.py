@@ -23,8 +23,8 @@ from relrl.features.centred.scene import (
 )
 from relrl.features.centred.values import evaluate, new_candidate
 from relrl.logic.atoms import Atom, State
-from relrl.logic.dynamics import new_dynamics, rederived
-from relrl.logic.machine import supply
+from relrl.logic.machine.dynamics import new_dynamics, rederived
+from relrl.logic.machine.interpreter import supply
 from relrl.logic.operators import Task, compile_operators
 from relrl.logic.relaxation import relaxation_of
 from relrl.logic.symbols import AtomList, Symbols

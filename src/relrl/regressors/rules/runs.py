@@ -13,8 +13,8 @@ from relrl.base.bundles import Bundle
 from relrl.base.callbacks import call_at
 from relrl.base.kernels import callback, fragment, kernel, routine
 from relrl.features.centred.scene import ATOMS_PER_CHANGE, change, code_of, settle
-from relrl.logic.dynamics import Dynamics, take
-from relrl.logic.machine import ATOMS, collect
+from relrl.logic.machine.dynamics import Dynamics, take
+from relrl.logic.machine.interpreter import ATOMS, collect
 from relrl.logic.operators import NOT_APPLICABLE, Schemas, apply_action
 from relrl.logic.store import toggle
 from relrl.regressors.rules.options import ROLE, TRACK, TRAVEL
@@ -128,7 +128,7 @@ def attempt(run: Run, option: Ints) -> bool:
         run.plan[end, column] = option[column]
     run.tried_steps, run.changes, run.tried_code = end + 1 - run.steps, 0, scene.code
     if run.on_machine:
-        return call_at(run.on_machine, run)
+        return bool(call_at(run.on_machine, run))
     changes = 0
     for step in range(run.steps, end + 1):
         changes = apply_action(scene.store, run.schemas, run.plan[step], scene.row, run.delta, run.changes)

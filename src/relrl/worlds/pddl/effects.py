@@ -78,7 +78,10 @@ def _chance(scope: Scope, node: Node) -> Effect:
 def _payment(scope: Scope, node: Node) -> Effect:
     if node[1:2] in ([REWARD], [[REWARD]]):
         amount = _amount(scope, node, "a number", -math.inf)
-        return Effect(rewards=(amount,)) if node[0] == "increase" else Effect(penalties=(amount,))
+        gains = node[0] == "increase"
+        if isinstance(amount, float) and amount < 0:
+            amount, gains = -amount, not gains
+        return Effect(rewards=(amount,)) if gains else Effect(penalties=(amount,))
     if node[0] == "increase" and node[1:2] in ([TOTAL_COST], [[TOTAL_COST]]):
         return Effect(costs=(_amount(scope, node, *A_COST),))
     if len(node) > 1 and isinstance(target := node[1], list):
@@ -89,6 +92,8 @@ def _payment(scope: Scope, node: Node) -> Effect:
 def _amount(scope: Scope, node: Node, what: str, least: float) -> Amount:
     scope.source.end(node, 3)
     if len(node) == 3 and isinstance(amount := node[2], list):
+        if amount[:1] == ["-"] and len(amount) == 2 and isinstance(amount[1], str) and least < 0:
+            return -scope.number(amount, 1, what)
         if amount in ([TOTAL_COST], [REWARD]):
             raise unsupported(scope.source, "numeric planning", amount)
         return scope.application(amount, scope.domain.functions, "function")

@@ -9,7 +9,7 @@ from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom
 from relrl.worlds.pddl.simulator import Simulator
 from relrl.worlds.pddl.source import Source
-from relrl.worlds.pddl.syntax import Domain, format_pddl
+from relrl.worlds.pddl.syntax import Problem, format_pddl
 
 _STEP_MARK = re.compile(r"[\d.]+:?|:|\[[\d.]+\]")
 
@@ -40,16 +40,18 @@ def read_plan(path: PathLike) -> list[Atom]:
     return plan
 
 
-def require_certain(domain: Domain, consequence: str) -> None:
-    if domain.is_random:
+def require_plannable(problem: Problem, consequence: str) -> None:
+    if not problem.has_goal:
+        raise OptionError(f"{problem.name} has no goal, so {consequence}. Measure a model's rewards with evaluate.")
+    if (domain := problem.domain).is_random:
         raise OptionError(
             f"actions of {domain.name} have random outcomes, so {consequence}: what to do next depends on what has "
-            "happened. Measure a model with evaluate, or run model.policy(world) step by step in your own loop."
+            "happened. Use evaluate without --search or --output, or run model.policy(world) in your own loop."
         )
 
 
 def validate_plan(simulator: Simulator, plan: Iterable[Atom]) -> Verdict:
-    require_certain(simulator.problem.domain, "no plan can be checked")
+    require_plannable(simulator.problem, "no plan can be checked")
     state, cost = simulator.initial, 0.0
     for number, action in enumerate(plan, start=1):
         try:

@@ -129,5 +129,5 @@ def _metric(source: Source, node: Node) -> str:
     for direction, quantity in _METRICS:
         if node[1:] in ([direction, [quantity]], [direction, quantity]):
             return quantity
-    message = "the only metrics that are supported are minimize (total-cost) and maximize (reward)."
+    message = "the only metrics are minimize (total-cost), maximize (reward) and maximize (goal-achieved)."
     raise source.error(message, node, 1)

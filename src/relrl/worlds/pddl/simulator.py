@@ -9,11 +9,11 @@ import numpy as np
 from relrl.base.errors import IllegalActionError, LimitError, OptionError, counted, quote, suggest
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, State
-from relrl.logic.dynamics import applicable, holds, new_dynamics, rederived, stepped
 from relrl.logic.formulas import format_type, substituted
+from relrl.logic.machine.dynamics import applicable, holds, new_dynamics, rederived, stepped
+from relrl.logic.machine.outcomes import DIGITS, distribution
 from relrl.logic.matcher import Matcher
 from relrl.logic.operators import NOT_APPLICABLE, Task, apply_action, compile_operators
-from relrl.logic.outcomes import DIGITS, distribution
 from relrl.logic.queries import Literal
 from relrl.logic.store import new_store, reserve, toggle_rows
 from relrl.logic.symbols import AtomList, Symbols
@@ -121,13 +121,15 @@ class Simulator:
 
     def cost(self, action: Atom) -> float:
         """What an applicable action adds to the plan's cost."""
+        if self._actions.row(action) is None:
+            raise self._refusal(action)
         if any(part.costs for part in self._operators[action[0]].rest.parts()):
             raise OptionError(f"the cost of {format_pddl(action)} depends on its outcome. Use sample or outcomes.")
         return self._own_cost(action)
 
     def state_of(self, atoms: Iterable[Atom]) -> State:
         """The state in which these atoms are true. Facts may be among them, and derived atoms need not be."""
-        self._load(frozenset(atoms) - self.facts)
+        self._load(frozenset(map(tuple, atoms)) - self.facts)
         return self._loaded
 
     def is_goal(self, state: State) -> bool:
@@ -148,7 +150,7 @@ class Simulator:
                     return format_pddl(atom, positive)
                 [axiom] = (each for each in self._task.axioms if each.predicate == atom[0])
                 return format_formula(substituted(axiom.body, dict(zip(axiom.head, atom, strict=True)))[-1])
-        return None if self.problem.has_goal else "(or)"
+        return None
 
     def _seed(self, action: Atom, rng: Random | None) -> int:
         if not action or action[0] not in self._random:

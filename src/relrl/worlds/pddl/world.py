@@ -17,8 +17,8 @@ from relrl.base.errors import IllegalActionError, OptionError, PddlError
 from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom, Sequel, Situation, State
 from relrl.logic.formulas import type_atom
-from relrl.logic.hoisting import hoisted
 from relrl.logic.operators import Task
+from relrl.logic.planning import for_planning
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.pddl.domain import read_domain
 from relrl.worlds.pddl.folders import require_problems
@@ -52,7 +52,7 @@ class PddlWorld:
         self.vocabulary = self.members[0].vocabulary
         self.constants = frozenset[str]().union(*(member.constants for member in self.members))
         self.deterministic = all(member.deterministic for member in self.members)
-        self.has_goal = any(member.has_goal for member in self.members)
+        self.has_goal = all(member.has_goal for member in self.members)
         for path, member in zip(read, self.members, strict=True):
             if member.vocabulary != self.vocabulary:
                 raise PddlError(f"{path}: this file's own domain differs from that of {next(iter(read))}.")
@@ -73,6 +73,7 @@ class ProblemWorld:
     def __init__(self, problem: Problem, scale: CostScale) -> None:
         self.problem = problem
         self.scale = scale if problem.minimises_cost else CostScale(1.0, 1.0)
+        self._planning_scale = scale if problem.maximises_reward else self.scale
         self.name = problem.domain.name
         self.vocabulary = _vocabulary(problem.domain)
         self.constants = frozenset(problem.domain.constants)
@@ -108,14 +109,12 @@ class ProblemWorld:
     @cached_property
     def task(self) -> Task:
         """Each constant is marked by a predicate of its own, so that rules can name it."""
-        task, marks = self._task, [(f"is:{name}", name) for name in self.constants]
+        task = for_planning(self._task, *self._planning_scale, self.problem.maximises_reward)
+        marks = [(f"is:{name}", name) for name in self.constants]
         return replace(
             task,
-            operators=[*map(hoisted, task.operators)],
             arities={**task.arities, **{predicate: 1 for predicate, _ in marks}},
             init=[*task.init, *marks],
-            unit_cost=self.scale.unit,
-            free_cost=self.scale.free,
         )
 
     def begin(self, rng: Random) -> Episode:
@@ -172,6 +171,8 @@ def _cost_scale(problems: Iterable[Problem]) -> CostScale:
     for problem in problems:
         costs += problem.values.values()
         for schema in problem.domain.schemas.values():
-            costs += (cost for part in schema.effect.parts() for cost in part.costs if isinstance(cost, float))
+            for part in schema.effect.parts():
+                amounts = part.penalties if problem.maximises_reward else part.costs
+                costs += (amount for amount in amounts if isinstance(amount, float))
     costs = [cost for cost in costs if cost > 0] or [1.0]
     return CostScale(median_high(costs), FREE_SHARE * min(costs))

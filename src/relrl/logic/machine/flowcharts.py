@@ -1,4 +1,4 @@
-"""Conditions, effects and derived predicates as one table of instructions, for `machine` to run.
+"""Conditions, effects and derived predicates as one table of instructions, for the interpreter to run.
 
 Each instruction goes on to one of two others. No formula calls itself, so backtracking needs no stack: a failure
 jumps to the instruction that offers the last variable's next object.
@@ -32,9 +32,9 @@ from relrl.logic.symbols import Symbols
 
 OPERATION, LITERAL, YES, NO, WITHIN, SCOPE = range(6)
 """An effect's instruction is WITHIN that of a chance or a branch, or -1. A chance has SCOPE variables around it."""
-TRUE, FALSE = -1, -2
-TEST, OPEN, NEXT, MATCH, TAKE, DERIVE, REPEAT, ADD, DELETE, COST, REWARD, CHANCE, BRANCH = range(13)
-"""OPEN picks a list of atoms for the NEXT that follows it. TAKE picks a newly derived atom for MATCH."""
+PASS, FAIL = -1, -2
+TEST, OPEN, ADVANCE, MATCH, TAKE, DERIVE, REPEAT, ADD, DELETE, COST, REWARD, CHANCE, BRANCH = range(13)
+"""OPEN picks a list of atoms for the ADVANCE that follows it. TAKE picks a newly derived atom for MATCH."""
 GIVEN, BINDS, REPEATS = range(3)
 MOST_SEEDS = 8  # A rule is written out once for each.
 
@@ -79,12 +79,12 @@ class Draft:
         self._slots = max(self._slots, first + len(variables))
         return {**outer, **{variable: first + index for index, variable in enumerate(variables)}}
 
-    def test(self, conjunction: Conjunction, slots: Slots, yes: int = TRUE, no: int = FALSE) -> int:
+    def test(self, conjunction: Conjunction, slots: Slots, yes: int = PASS, no: int = FAIL) -> int:
         for formula in reversed(conjunction):
             yes = self._test(formula, slots, yes, no)
         return yes
 
-    def effect(self, effect: Effect, slots: Slots, then: int = TRUE, within: int = -1) -> int:
+    def effect(self, effect: Effect, slots: Slots, then: int = PASS, within: int = -1) -> int:
         for branch in effect.branches:
             if isinstance(branch, Chance):
                 then = self._chance(branch, slots, then, within)
@@ -108,7 +108,7 @@ class Draft:
 
     def derivation(self, axioms: Sequence[Axiom]) -> int:
         """Derives all that the axioms give, from a state without derived atoms."""
-        levels, then = levels_of(axioms), TRUE
+        levels, then = levels_of(axioms), PASS
         ordered = sorted(axioms, key=lambda axiom: -levels[axiom.predicate])
         for _, stratum in groupby(ordered, lambda axiom: levels[axiom.predicate]):
             then = self._stratum(list(stratum), then)
@@ -118,7 +118,7 @@ class Draft:
         """A rule is tried on each new atom that fits one of its conjuncts. One that recurs deeper is run in passes."""
         own = {axiom.predicate for axiom in axioms}
         repeat = self._emit(REPEAT, then, then)
-        take = self._emit(TAKE, TRUE, repeat)
+        take = self._emit(TAKE, PASS, repeat)
         seeded, start, in_passes = take, take, False
         for axiom in axioms:
             for variables, body in alternatives(axiom.variables, axiom.body):
@@ -149,9 +149,9 @@ class Draft:
         return self._emit(TEST, yes, no, self._literal(formula, slots))
 
     def _chance(self, chance: Chance, slots: Slots, then: int, within: int) -> int:
-        split = self._emit(CHANCE, TRUE, within=within)
+        split = self._emit(CHANCE, PASS, within=within)
         for probability, effect in zip(chance.probabilities, chance.effects, strict=True):
-            branch = self._emit(BRANCH, TRUE, within=split, figure=probability)
+            branch = self._emit(BRANCH, PASS, within=split, figure=probability)
             self._code[branch][YES], then = self.effect(effect, slots, then, branch), branch
         self._code[split][YES], self._code[split][SCOPE] = then, max(slots.values(), default=-1) + 1
         return split
@@ -171,7 +171,7 @@ class Draft:
         retries = [done]
         for index, step in enumerate(steps):
             is_loop = step.binds and not (seed and index == 0)
-            retries.append(self._emit(NEXT, TRUE, retries[-1]) if is_loop else retries[-1])
+            retries.append(self._emit(ADVANCE, PASS, retries[-1]) if is_loop else retries[-1])
         then = found(slots, retries[-1])
         for index, (formula, binds) in reversed(list(enumerate(steps))):
             if isinstance(formula, Literal) and seed and index == 0:
@@ -215,7 +215,7 @@ class Draft:
         return len(self._literals) - 1
 
     def _emit(
-        self, operation: int, yes: int, no: int = FALSE, literal: int = -1, within: int = -1, figure: float = 0.0
+        self, operation: int, yes: int, no: int = FAIL, literal: int = -1, within: int = -1, figure: float = 0.0
     ) -> int:
         self._code.append([operation, literal, yes, no, within, 0])
         self._figures.append(figure)

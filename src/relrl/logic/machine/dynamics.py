@@ -9,9 +9,9 @@ from relrl.base.bundles import Bundle
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel, routine
 from relrl.logic.effects import Effect, combined
-from relrl.logic.flowcharts import ADD, COST, DELETE, REWARD, TRUE, Draft
 from relrl.logic.formulas import Formula
-from relrl.logic.machine import (
+from relrl.logic.machine.flowcharts import ADD, COST, DELETE, PASS, REWARD, Draft
+from relrl.logic.machine.interpreter import (
     ATOM,
     ATOMS,
     KIND,
@@ -143,31 +143,36 @@ def take(store: Store, dynamics: Dynamics, action: Ints, seed: int) -> bool:
 
 @kernel
 def _apply_events(store: Store, dynamics: Dynamics) -> None:
-    """An atom that is both deleted and added stays true."""
-    machine, may_change, deleted = dynamics.machine, False, 0
-    events = machine.events[1 : machine.event_count]
-    for event in events:
+    machine, may_change = dynamics.machine, False
+    for index in range(1, machine.event_count):
+        event = machine.events[index]
         true = store.true[event[ATOM]]
         may_change |= (event[KIND] == ADD and not true) or (event[KIND] == DELETE and true and event[PARENT] > 0)
-    for event in events:
-        if event[TAKEN] and event[KIND] == DELETE and store.true[event[ATOM]]:
-            flip(store, machine, event[ATOM])
-            deleted += 1
-    for index in range(len(events)):
-        kind = events[index, KIND] if events[index, TAKEN] else -1
-        if kind == ADD and not store.true[events[index, ATOM]]:
-            flip(store, machine, events[index, ATOM])
-            deleted -= 1
-        dynamics.reward += machine.figures[1 + index] if kind == REWARD else 0.0
-        dynamics.cost += machine.figures[1 + index] if kind == COST else 0.0
-    dynamics.may_change = may_change or deleted != 0
+        dynamics.reward += machine.figures[index] if event[TAKEN] and event[KIND] == REWARD else 0.0
+        dynamics.cost += machine.figures[index] if event[TAKEN] and event[KIND] == COST else 0.0
+    # It must not depend on the outcome drawn, so a certain delete is undone only by a certain add.
+    dynamics.may_change = may_change or _make_changes(store, machine, True) != 0
+    _make_changes(store, machine, False)
+
+
+@kernel
+def _make_changes(store: Store, machine: Machine, only_certain: bool) -> int:
+    """An atom that is both deleted and added stays true. Returns how many fewer atoms are true."""
+    lost = 0
+    for kind in (DELETE, ADD):
+        for event in machine.events[1 : machine.event_count]:
+            is_due = event[KIND] == kind and event[TAKEN] != 0 and not (only_certain and event[PARENT] > 0)
+            if is_due and store.true[event[ATOM]] == (kind == DELETE):
+                flip(store, machine, event[ATOM])
+                lost += 1 if kind == DELETE else -1
+    return lost
 
 
 @kernel
 def derive(store: Store, dynamics: Dynamics) -> None:
     """Work out the derived atoms anew."""
     machine = dynamics.machine
-    if dynamics.derivation != TRUE:
+    if dynamics.derivation != PASS:
         for predicate in machine.derived:
             entry = list_of(store, predicate, 0, 0)
             while store.lists[entry, HEAD]:

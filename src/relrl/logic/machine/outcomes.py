@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
-from relrl.logic.flowcharts import ADD, BRANCH, CHANCE, COST, DELETE, REWARD
+from relrl.logic.machine.flowcharts import ADD, BRANCH, CHANCE, COST, DELETE, REWARD
 
 MAX_OUTCOMES = 100_000
 DIGITS = 9  # Amounts that are equal but for the order of their sums are one.

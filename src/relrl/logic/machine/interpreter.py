@@ -13,15 +13,15 @@ from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
 from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel, routine
-from relrl.logic import flowcharts as op
-from relrl.logic.flowcharts import LITERAL, NO, OPERATION, SCOPE, WITHIN, YES, Flowchart
+from relrl.logic.machine import flowcharts as op
+from relrl.logic.machine.flowcharts import LITERAL, NO, OPERATION, SCOPE, WITHIN, YES, Flowchart
 from relrl.logic.matcher import satisfied, substitute
 from relrl.logic.queries import ARITY, PREDICATE, TERMS
 from relrl.logic.store import HEAD, LENGTH, NEXT, Store, find, intern, list_of, reserve, toggle
 
 MAX_ATOMS = MAX_EVENTS = 5_000_000
 MAX_WORK = 300_000_000
-NOTHING, ATOMS, EVENTS, TIME = range(4)
+NO_LACK, ATOMS, EVENTS, TIME = range(4)
 KIND, ATOM, PARENT, TAKEN = range(4)
 CURRENT, COLUMN = range(2)
 FLIPPED, LISTED = 1, 2
@@ -48,7 +48,7 @@ class Machine(Bundle):
     changes: int = 0
     seed: int = 0
     work: int = 0
-    lacks: int = NOTHING
+    lacks: int = NO_LACK
 
 
 def new_machine(chart: Flowchart, values: Floats, derived: Ints) -> Machine:
@@ -69,7 +69,7 @@ def new_machine(chart: Flowchart, values: Floats, derived: Ints) -> Machine:
 
 def supply(machine: Machine, store: Store) -> None:
     """Give the machine what it lacks, and room for every atom that the store has room for."""
-    lacks, machine.lacks = machine.lacks, NOTHING
+    lacks, machine.lacks = machine.lacks, NO_LACK
     if lacks == TIME:
         raise LimitError(f"one condition or effect takes more steps to work out than the limit of {MAX_WORK:,}.")
     if lacks == EVENTS:
@@ -88,7 +88,7 @@ def supply(machine: Machine, store: Store) -> None:
 
 @routine
 def run(store: Store, machine: Machine, at: int) -> bool:
-    """Follow the flowchart from the instruction `at`, and tell whether it ends in TRUE."""
+    """Follow the flowchart from the instruction `at`, and tell whether it ends in PASS."""
     chart, most, grew = machine.chart, machine.work + MAX_WORK, False
     while at >= 0 and not machine.lacks:
         operation, literal, holds = chart.code[at, OPERATION], chart.code[at, LITERAL], True
@@ -99,7 +99,7 @@ def run(store: Store, machine: Machine, at: int) -> bool:
             holds = satisfied(store, chart.literals, literal, machine.binding, machine.row)
         elif operation == op.OPEN:
             _open(store, machine, literal, chart.code[at, YES])
-        elif operation == op.NEXT:
+        elif operation == op.ADVANCE:
             holds = _advance(store, machine, literal, at)
         elif operation == op.TAKE:
             holds = machine.taken < machine.queued
@@ -113,7 +113,7 @@ def run(store: Store, machine: Machine, at: int) -> bool:
         else:
             _note_event(store, machine, at)
         at = chart.code[at, YES if holds else NO]
-    return at == op.TRUE and not machine.lacks
+    return at == op.PASS and not machine.lacks
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Running the conditions and effects that are more than STRIPS, and the derived predicates."""
