@@ -1,7 +1,8 @@
 """What learners may ask of a world. `World` and `Episode` are required; each other ability is optional."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from enum import Enum
 from random import Random
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from relrl.base.arrays import Floats, Ints
 from relrl.base.errors import WorldError, quote
 from relrl.base.options import Options
-from relrl.logic.atoms import Atom, Situation
+from relrl.logic.atoms import Atom, Situation, State
 from relrl.logic.operators import Task
 from relrl.logic.vocabulary import Vocabulary
 
@@ -138,6 +139,16 @@ def require_reward(world: World, value: Any) -> float:
     if not is_reward(value):
         raise WorldError(f"{name_of(world)}: a reward must be a finite number, not {quote(value)}.")
     return float(value)
+
+
+def require_atoms(atoms: Iterable[Atom], source: str) -> State:
+    """What a user's function, `source`, has given, as a set."""
+    if isinstance(atoms, Iterable) and not isinstance(atoms, str):
+        atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
+        with suppress(TypeError):
+            return frozenset(atoms)
+    rule = "must give a set or list of atoms, each a tuple like ('on', 'a', 'b')"
+    raise WorldError(f"{source} {rule}, but it gave {quote(atoms)}.")
 
 
 def tasks_of(world: World) -> list[HasTask]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from relrl.base.errors import IllegalActionError, WorldError, quote
 from relrl.logic.atoms import Atom, Sequel, Situation, State
-from relrl.worlds.protocol import Episode, Outcome, Status, is_reward
+from relrl.worlds.protocol import Episode, Outcome, Status, is_reward, require_atoms
 
 
 class Step(NamedTuple):
@@ -109,15 +109,7 @@ def _sorted_actions(world: SimpleWorld, state: State) -> Sequence[Atom]:
 
 
 def _as_set(world: SimpleWorld, atoms: Iterable[Atom], method: str) -> State:
-    if type(atoms) is frozenset:
-        return atoms
-    if isinstance(atoms, Iterable) and not isinstance(atoms, str):
-        atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
-        try:
-            return frozenset(atoms)
-        except TypeError:
-            pass
-    raise _error(world, method, "must give a set or list of atoms, each a tuple like ('on', 'a', 'b')", atoms)
+    return atoms if type(atoms) is frozenset else require_atoms(atoms, f"{type(world).__name__}.{method}")
 
 
 def _error(world: SimpleWorld, method: str, rule: str, value: object) -> WorldError:

@@ -12,7 +12,7 @@ from relrl.base.options import require_range
 from relrl.logic.atoms import Atom, Situation, State
 from relrl.worlds.gymnasium.pool import Env, EnvSource, Pool
 from relrl.worlds.luck import follow
-from relrl.worlds.protocol import Episode, Outcome, Status, require_reward
+from relrl.worlds.protocol import Episode, Outcome, Status, require_atoms, require_reward
 
 Describe: TypeAlias = Callable[[Any], Iterable[Atom]]
 Names: TypeAlias = Sequence[str | Atom | None]
@@ -92,16 +92,7 @@ class GymnasiumWorld:
         return legal
 
     def _as_set(self, atoms: Iterable[Atom], source: str) -> State:
-        if isinstance(atoms, Iterable) and not isinstance(atoms, str):
-            atoms = list(atoms)  # Run a generator first, so that its own errors are not taken for ours.
-            try:
-                return frozenset(atoms)
-            except TypeError:
-                pass
-        raise WorldError(
-            f"{self.name}: {source} must give a set or list of atoms, each a tuple like ('on', 'a', 'b'), "
-            f"not {quote(atoms)}."
-        )
+        return require_atoms(atoms, f"{self.name}: {source}")
 
 
 class _Episode:
