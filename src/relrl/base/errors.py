@@ -57,5 +57,5 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else 'leaves' if noun == 'leaf' else noun + 's'}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

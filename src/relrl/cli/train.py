@@ -108,5 +108,5 @@ def _sentence(model: "relrl.Model", output: str, self_play: bool) -> str:
     return (
         f"Trained {model.recipe.learner} for {counted(model.run.episodes, 'episode')}{how} "
         f"({counted(model.run.steps, 'step')}, {model.run.seconds:.1f} s). "
-        f"Saved {counted(model.size, model.learned.unit)} to {output}"
+        f"Saved {model.size_text} to {output}"
     )

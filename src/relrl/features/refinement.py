@@ -38,6 +38,17 @@ def first_colours(edges: Edges, colours: Hashes) -> None:
 
 
 @kernel
+def mark_arguments(actions: Edges, action: int, start: int, colours: Hashes, marked: Hashes) -> int:
+    """Add to each colour its object's role in the action, whose objects begin at `start`. Returns where they end."""
+    for obj in range(len(colours)):
+        marked[obj] = colours[obj]
+    for position in range(actions.sizes[action]):
+        if actions.objects[start + position] != UNMENTIONED:
+            marked[actions.objects[start + position]] += mix(actions.labels[action], position)
+    return int(start + actions.sizes[action])
+
+
+@kernel
 def _refine(edges: Edges, old: Hashes, new: Hashes) -> None:
     """An object's new colour sums up its old one and the coloured atoms that it is in."""
     for obj in range(len(old)):
@@ -60,12 +71,7 @@ def _colour_actions(edges: Edges, nullary: Hashes, actions: Edges, depth: int, r
     start = 0
     for action in range(len(rows)):
         row, filled, fingerprint = rows[action], 0, np.uint64(0)
-        for obj in range(len(first)):
-            old[obj] = first[obj]
-        for position in range(actions.sizes[action]):
-            if actions.objects[start + position] != UNMENTIONED:
-                old[actions.objects[start + position]] += mix(actions.labels[action], position)
-        start += actions.sizes[action]
+        start = mark_arguments(actions, action, start, first, old)
         for level in range(depth + 1):
             if level:
                 _refine(edges, old, new)

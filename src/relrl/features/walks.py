@@ -17,8 +17,8 @@ from relrl.base.bits import mix
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel, routine
-from relrl.features.graph import UNMENTIONED, Edges, GraphMaker, action_edges
-from relrl.features.refinement import first_colours
+from relrl.features.graph import Edges, GraphMaker, action_edges
+from relrl.features.refinement import first_colours, mark_arguments
 from relrl.logic.atoms import Situation
 
 BUCKETS = 1024
@@ -62,12 +62,7 @@ def _count(
     """`ends[steps % 2, obj]` counts the walks of that many steps that end at the object."""
     start, marked = 0, colours[1]
     for action in range(len(counts)):
-        for obj in range(len(marked)):
-            marked[obj] = colours[0, obj]
-        for position in range(actions.sizes[action]):
-            if actions.objects[start + position] != UNMENTIONED:
-                marked[actions.objects[start + position]] += mix(actions.labels[action], position)
-        start += actions.sizes[action]
+        start = mark_arguments(actions, action, start, colours[0], marked)
         counts[action, bucket_of(actions.labels[action], -1)] += 1
         for edge in range(len(edges.labels)):
             counts[action, bucket_of(edges.labels[edge], -1)] += edges.sizes[edge] == 0

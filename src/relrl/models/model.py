@@ -54,6 +54,11 @@ class Model:
         return len(self.learned)
 
     @property
+    def size_text(self) -> str:
+        """The size with its unit, as in `12 leaves`."""
+        return counted(self.size, self.learned.unit, getattr(self.learned, "units", ""))
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The value of every option of the learner and the regressor."""
         return asdict(self.learning) | dict(self.learned.settings)
@@ -78,7 +83,7 @@ class Model:
     def explain(self) -> str:
         """The model as text."""
         return "\n".join([
-            f"{counted(self.size, self.learned.unit)}, learned by {self.recipe.learner} on {self.world} "
+            f"{self.size_text}, learned by {self.recipe.learner} on {self.world} "
             f"in {counted(self.episodes, 'episode')} with seed {self.seed}.",
             f"learner:   {_format_options(asdict(self.learning))}",
             f"regressor: {self.recipe.regressor}:{_format_options(self.learned.settings)}",

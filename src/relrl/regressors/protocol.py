@@ -43,7 +43,7 @@ class Learned(Protocol[Live]):
 
     @property
     def unit(self) -> str:
-        """What `len` counts, in the singular."""
+        """What `len` counts, in the singular. An irregular plural goes into an attribute `units`."""
 
     def __len__(self) -> int: ...
 

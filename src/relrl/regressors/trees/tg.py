@@ -54,7 +54,7 @@ class TgTree:
 
     tg: GrowthSettings = field(default_factory=GrowthSettings)
     forest: Forest = field(default_factory=dict, repr=False)
-    unit = "leaf"
+    unit, units = "leaf", "leaves"
 
     def __len__(self) -> int:
         return count_leaves(self.forest)

@@ -146,7 +146,7 @@ class TildeTree:
     examples: tuple[Prototype, ...] = field(default=(), repr=False)
     p: Forest = field(default_factory=dict, repr=False)
     labels: tuple[Prototype, ...] = field(default=(), repr=False)
-    unit = "leaf"
+    unit, units = "leaf", "leaves"
 
     def __len__(self) -> int:
         return count_leaves(self._acting)
