@@ -1,4 +1,4 @@
-"""Counts of colours, kept as one ragged array, and the L1 distances between them."""
+"""Counts of colours, kept as one ragged array, and the weighted L1 distances between them."""
 
 from typing import NamedTuple
 
@@ -15,16 +15,41 @@ class Ragged(NamedTuple):
     colours: Hashes
     counts: Ints
     starts: Ints  # [histogram]: its first entry
-    totals: Ints  # [histogram]: the sum of its counts
+    totals: Floats  # [histogram]: the weighted sum of its counts, or 0 until it is needed
+
+
+class Weights(NamedTuple):
+    """Every colour weighs `base`. Those listed, in rising order, weigh their `extra` more."""
+
+    colours: Hashes = np.zeros(0, np.uint64)
+    extra: Floats = np.zeros(0)
+    base: float = 1.0
+
+
+class Entries(NamedTuple):
+    """Some histograms, as a sparse table."""
+
+    rows: Ints
+    colours: Hashes
+    counts: Ints
 
 
 class Histograms:
     def __init__(self) -> None:
-        self._ragged = Ragged(
-            np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64), np.zeros(1, np.int64)
-        )
+        self._ragged = Ragged(np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64), np.zeros(1))
+        self._weights = Weights()
         self.size = 0
         self.entries = 0
+
+    def weigh(self, weights: Weights) -> None:
+        self._weights = weights
+        self._ragged.totals[:] = 0
+
+    def entries_of(self, histograms: Ints) -> Entries:
+        ragged = self._ragged
+        sizes = ragged.starts[histograms + 1] - ragged.starts[histograms]
+        places = np.arange(sizes.sum()) + np.repeat(ragged.starts[histograms + 1] - sizes.cumsum(), sizes)
+        return Entries(np.repeat(np.arange(len(histograms)), sizes), ragged.colours[places], ragged.counts[places])
 
     def extend(self, rows: Hashes) -> None:
         """Add the histogram of each row."""
@@ -50,9 +75,10 @@ class Histograms:
             table = _Table(
                 np.zeros(slots, np.uint64),
                 np.zeros(slots, np.int32),
-                np.zeros((entries + 1, BATCH), np.int32),
+                np.zeros((entries + 1, BATCH)),
+                np.zeros(entries + 1),
             )
-            _l1(self._ragged, batch, columns, table, result[first : first + BATCH])
+            _l1(self._ragged, self._weights, batch, columns, table, result[first : first + BATCH])
         return result
 
 
@@ -61,7 +87,8 @@ class _Table(NamedTuple):
 
     colours: Hashes  # [slot]
     lines: Ints  # [slot]: the colour's line of `counts`, or 0 if the slot is free
-    counts: Ints  # [line, histogram of the batch]. Line 0 is working space.
+    amounts: Floats  # [line, histogram of the batch]: count times weight. Line 0 is working space.
+    weights: Floats  # [line]
 
 
 @kernel
@@ -74,7 +101,6 @@ def _append(ragged: Ragged, size: int, rows: Hashes) -> int:
                 end += 1
             ragged.counts[end - 1] += 1
         ragged.starts[size + row + 1] = end
-        ragged.totals[size + row] = rows.shape[1]
     return int(end)
 
 
@@ -88,8 +114,30 @@ def _slot(table: _Table, colour: np.uint64) -> int:
 
 
 @kernel
-def _l1(ragged: Ragged, batch: Ints, columns: Ints, table: _Table, result: Floats) -> None:
+def _weight(weights: Weights, colour: np.uint64) -> float:
+    low, high = 0, len(weights.colours)
+    while low < high:
+        middle = (low + high) // 2
+        if weights.colours[middle] == colour:
+            return float(weights.base + weights.extra[middle])
+        low, high = (middle + 1, high) if weights.colours[middle] < colour else (low, middle)
+    return weights.base
+
+
+@kernel
+def _add_up(ragged: Ragged, weights: Weights, histograms: Ints) -> None:
+    for index in range(len(histograms)):
+        each = histograms[index]
+        if ragged.totals[each] == 0:
+            for entry in range(ragged.starts[each], ragged.starts[each + 1]):
+                ragged.totals[each] += ragged.counts[entry] * _weight(weights, ragged.colours[entry])
+
+
+@kernel
+def _l1(ragged: Ragged, weights: Weights, batch: Ints, columns: Ints, table: _Table, result: Floats) -> None:
     """The L1 distance of two histograms is their totals less twice what they share."""
+    _add_up(ragged, weights, batch)
+    _add_up(ragged, weights, columns)
     lines = 0
     for row in range(len(batch)):
         for entry in range(ragged.starts[batch[row]], ragged.starts[batch[row] + 1]):
@@ -97,15 +145,17 @@ def _l1(ragged: Ragged, batch: Ints, columns: Ints, table: _Table, result: Float
             if not table.lines[slot]:
                 lines += 1
                 table.colours[slot], table.lines[slot] = ragged.colours[entry], lines
-            table.counts[table.lines[slot], row] = ragged.counts[entry]
-    shared = table.counts[0]
+                table.weights[lines] = _weight(weights, ragged.colours[entry])
+            table.amounts[table.lines[slot], row] = ragged.counts[entry] * table.weights[table.lines[slot]]
+    shared = table.amounts[0]
     for column in range(len(columns)):
         other = columns[column]
         for entry in range(ragged.starts[other], ragged.starts[other + 1]):
-            line, count = table.lines[_slot(table, ragged.colours[entry])], ragged.counts[entry]
+            line = table.lines[_slot(table, ragged.colours[entry])]
             if line:
+                amount = ragged.counts[entry] * table.weights[line]
                 for row in range(len(batch)):
-                    shared[row] += min(count, table.counts[line, row])
+                    shared[row] += min(amount, table.amounts[line, row])
         for row in range(len(batch)):
             result[row, column] = ragged.totals[batch[row]] + ragged.totals[other] - 2 * shared[row]
             shared[row] = 0

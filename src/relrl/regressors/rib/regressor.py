@@ -58,14 +58,16 @@ class Rib:
         if old := self._memory.prototypes.get(int(point[0])):
             new = self._updated(old, target)
         else:
-            goal = situation.goal if self.settings.goal else frozenset()
-            sample = Prototype(situation.state, situation.actions[action], goal, situation.facts, target)
-            new = sample if self._admits(point, target) else None
+            new = self._sample(situation, action, target) if self._admits(point, target) else None
         if new:
             self._store(point, new)
 
     def end_episode(self) -> None:
         """RIB learns as samples come."""
+
+    def _sample(self, situation: Situation, action: int, target: float) -> Prototype:
+        goal = situation.goal if self.settings.goal else frozenset()
+        return Prototype(situation.state, situation.actions[action], goal, situation.facts, target)
 
     def _updated(self, old: Prototype, target: float) -> Prototype | None:
         error = target - old.value
@@ -115,15 +117,15 @@ class Rib:
         estimates = np.array(values)
         if math.isnan(sum(values)):
             unknown = np.isnan(estimates)
-            estimates[unknown] = self._generalise(points[unknown])
+            estimates[unknown] = self._generalise(self._distances(points[unknown]), self._memory.values)
         return estimates
 
-    def _generalise(self, points: Ints) -> Floats:
+    def _generalise(self, distances: Floats, values: Floats) -> Floats:
         if self.settings.predictor == "variance":
-            return self._bounds(points, 0)
+            return lower_bounds(distances, values, self.settings.slope)
         if self.settings.predictor == "scaled":
-            return scaled_bounds(self._distances(points), self._memory.values, self.settings.slope)
-        return neighbour_means(self._distances(points), self._memory.values, self.settings.neighbours)
+            return scaled_bounds(distances, values, self.settings.slope)
+        return neighbour_means(distances, values, self.settings.neighbours)
 
     def _raised_bounds(self, points: Ints) -> Floats:
         """Remembered bounds, raised by the prototypes stored since. One that was removed lay below another."""

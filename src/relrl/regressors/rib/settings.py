@@ -11,6 +11,7 @@ from relrl.features.colours import ColourDistance
 from relrl.worlds.protocol import Distance, HasDistance, World, name_of, named_in
 
 MAX_PROTOTYPES = 1_000_000
+OF_THE_LEARNED_DISTANCE = ("start", "sparsity", "window", "tolerance")
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,15 @@ class RibSettings:
     global_limit: float = 0.0
     forget: Literal["contribution", "proximity", "variance"] = "contribution"
     capacity: int = 5000
-    distance: Literal["colours", "world"] = "colours"
+    distance: Literal["colours", "world", "learned"] = "colours"
     rounds: int = 2
     names: bool = False
     goal: bool = True
+    start: Literal["even", "no-goal"] = "even"
+    """The learned distance's first weights."""
+    sparsity: float = 0.5
+    window: int = 1000
+    tolerance: float = 0.01
 
     def __post_init__(self) -> None:
         require_range("neighbours", self.neighbours, 1, 1000)
@@ -36,9 +42,14 @@ class RibSettings:
         require_range("global_limit", self.global_limit, 0)
         require_range("capacity", self.capacity, 2, MAX_PROTOTYPES)
         require_range("rounds", self.rounds, 0, 20)
+        require_range("sparsity", self.sparsity, 0)
+        require_range("window", self.window, 10, 100_000)
+        require_range("tolerance", self.tolerance, 0, 1)
+        if self.distance == "learned" and self.forget == "variance":
+            raise OptionError("the learned distance needs forget=contribution or forget=proximity: it changes M.")
 
     def new_distance(self, world: World) -> Distance:
-        if self.distance == "colours":
+        if self.distance != "world":
             return ColourDistance(named_in(world, self.names), self.rounds)
         if not isinstance(world, HasDistance):
             raise OptionError(
@@ -53,19 +64,23 @@ def resolve(options: Options, published: Options, world: World) -> RibSettings:
     chosen: dict[str, Any] = dict(options)
     if "neighbours" in options:
         chosen.setdefault("predictor", "neighbours")
+    for key in sorted(options.keys() & OF_THE_LEARNED_DISTANCE):
+        if chosen.setdefault("distance", "learned") != "learned":
+            raise OptionError(f"rib's {key} needs distance=learned.")
+    learned = chosen.get("distance") == "learned"
     # Published settings belong together: nearest neighbours, for one, stall when the maximum is kept.
-    if chosen.get("predictor") in (None, published.get("predictor")):
+    if chosen.get("predictor") in (None, published.get("predictor")) and not learned:
         chosen = dict(published) | chosen
     given = configure(RibSettings, chosen, "rib")
     if isinstance(world, HasDistance) and not ("rounds" in chosen or given.names):
         chosen.setdefault("distance", "world")
-    if (given.predictor, given.update) == ("variance", "max") and "capacity" not in chosen:
+    if (given.predictor, given.update) == ("variance", "max") and "capacity" not in chosen and not learned:
         chosen.setdefault("forget", "variance")
     settings = RibSettings(**chosen)
     if settings.forget == "variance" and "capacity" in options:
         raise OptionError("rib's capacity needs forget=contribution or forget=proximity.")
     if (
-        settings.distance == "colours"
+        settings.distance != "world"
         and "names" not in options
         and goes_by_names(world, partial(settings.new_distance, world))
     ):
