@@ -132,3 +132,35 @@ class Switches(relrl.SimpleWorld):
         [setting] = (atom[2] for atom in state if atom[1] == action[1])
         switches = {("on", name) for name, bit in zip("abcde", setting, strict=False) if bit == "1"}
         return relrl.Step(switches | {("dials", *setting[5:])})
+
+
+class Jackpot(Gamble):
+    """The safe action pays 0.5. The other pays 10 one time in fifty. With `delay`, each pays a step later."""
+
+    def __init__(self, delay=False):
+        self.delay = delay
+
+    def actions(self, state):
+        return super().actions(state) if ("ready",) in state else [("collect",)]
+
+    def step(self, state, action, rng):
+        if action != ("collect",):
+            state = {("won",) if action == ("gamble",) and rng.random() < 0.02 else (f"after-{action[0]}",)}
+            if self.delay:
+                return relrl.Step(state)
+        safe = ("after-safe",) in state
+        return relrl.Step(set(), 0.5 if safe else 10.0 * (("won",) in state), success=safe, failure=not safe)
+
+
+class Ice(Corridor):
+    """A corridor whose door earns 1. With probability `slip`, a step goes the other way, if there is one."""
+
+    def __init__(self, length=5, slip=0.3):
+        super().__init__(length, 0.0, slip)
+
+    def step(self, state, action, rng):
+        if rng.random() < self.slip:
+            action = next((other for other in sorted(self.actions(state)) if other != action), action)
+        _, here, there = action
+        done = ("door", there) in state
+        return relrl.Step(state - {("at", here)} | {("at", there)}, float(done), success=done)

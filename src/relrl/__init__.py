@@ -19,16 +19,20 @@ if TYPE_CHECKING:
         ModelError,
         OptionError,
         PddlError,
+        RegressorError,
         RelrlError,
         WorldError,
     )
     from relrl.experiments.catalog import reproduce
     from relrl.experiments.comparison import compare
     from relrl.experiments.problem_sets import Attempt, solve_all
+    from relrl.experiments.regressor_checker import check_regressor
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
     from relrl.logic.atoms import Atom, Sequel, Situation, State
     from relrl.models.model import Model, load
+    from relrl.regressors.catalog import register_regressor
+    from relrl.regressors.simple import SimpleRegressor
     from relrl.training import Interrupted, train
     from relrl.worlds.catalog import make
     from relrl.worlds.checker import check_world
@@ -57,8 +61,10 @@ __all__ = [
     "OptionError",
     "Outcome",
     "PddlError",
+    "RegressorError",
     "RelrlError",
     "Sequel",
+    "SimpleRegressor",
     "SimpleWorld",
     "Situation",
     "Solution",
@@ -69,6 +75,7 @@ __all__ = [
     "TdSettings",
     "World",
     "WorldError",
+    "check_regressor",
     "check_world",
     "compare",
     "evaluate",
@@ -76,6 +83,7 @@ __all__ = [
     "load",
     "make",
     "pddl",
+    "register_regressor",
     "reproduce",
     "solve",
     "solve_all",
@@ -94,6 +102,7 @@ _HOMES = {
         "ModelError",
         "OptionError",
         "PddlError",
+        "RegressorError",
         "RelrlError",
         "WorldError",
     ),
@@ -104,6 +113,9 @@ _HOMES = {
     "learners.td": ("TdLearner", "TdSettings"),
     "logic.atoms": ("Atom", "Sequel", "Situation", "State"),
     "models.model": ("Model", "load"),
+    "experiments.regressor_checker": ("check_regressor",),
+    "regressors.catalog": ("register_regressor",),
+    "regressors.simple": ("SimpleRegressor",),
     "training": ("Interrupted", "train"),
     "worlds.catalog": ("make",),
     "worlds.checker": ("check_world",),

@@ -3,9 +3,11 @@
 import logging
 import math
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from relrl.acting.duels import Contestant, player_for, require_game
 from relrl.base.clock import TimeLimit, now
@@ -14,8 +16,11 @@ from relrl.base.files import PathLike, check_output
 from relrl.base.options import require_range
 from relrl.base.signals import deferring_signals
 from relrl.learners.catalog import Recipe, choose_recipe
+from relrl.learners.curriculum import Curriculum, require_curriculum
+from relrl.learners.protocol import Learner
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.model import Model, Run
+from relrl.regressors.protocol import Learned
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
@@ -46,6 +51,7 @@ def train(
     against: "Contestant | None" = None,
     output: PathLike | None = None,
     progress: Callable[[Run], None] | None = None,
+    curriculum: Sequence[World] = (),
 ) -> Model:
     """Learn from reward until `episodes` or `seconds` are used up; with neither, 1000 episodes or 60 seconds.
 
@@ -54,17 +60,16 @@ def train(
     `learner` and `regressor` are names with options, as in `rib-q:discount=0.9`. `start_from` is a model to
     carry on from, with its learner, options and seed unless others are given. A game is learned by self-play, or
     `against` an opponent. The model is saved to `output`, also when training is interrupted. `progress`
-    is called after each episode, or each round of them.
+    is called after each episode, or each round of them. `curriculum` lists smaller worlds that a TD learner takes
+    first, in their order. The budget is shared evenly, and what a larger world would undo is not kept.
     """
-    recipe = choose_recipe(world, learner, regressor, start_from.recipe if start_from else None)
+    recipe = recipe_for(world, learner, regressor, start_from, bool(curriculum))
     most_episodes, most_seconds = budget(recipe, episodes, seconds)
     if output is not None:
         check_output(output)
     started = now()
-    start = starting_model(world, recipe, seed, start_from)
-    opponent = None if against is None else player_for(require_game(world), against)
-    live = start.learned.regressor(world)
-    agent = start.recipe.build(world, live, start.learning, start.seed, start.episodes, opponent)
+    start = starting_model(world, recipe, seed, start_from, curriculum)
+    agent, live, knowledge = _begin(start, world, against, curriculum)
 
     def run() -> Run:
         return Run(
@@ -72,8 +77,7 @@ def train(
         )
 
     def snapshot() -> Model:
-        learned = start.learned.snapshot(live)
-        return replace(start, learned=learned, episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
+        return replace(start, learned=knowledge(), episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
 
     finished, limit = False, TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
@@ -94,6 +98,28 @@ def train(
     if signals:
         raise Interrupted(model, signals[0])
     return model
+
+
+def recipe_for(
+    world: World, learner: str | None, regressor: str | None, earlier: Model | None, has_curriculum: bool
+) -> Recipe:
+    """A curriculum is for the TD learners, so it makes one of them the default."""
+    if has_curriculum and not (learner or regressor or earlier):
+        regressor = "rib"
+    return choose_recipe(world, learner, regressor, earlier.recipe if earlier else None)
+
+
+def _begin(
+    start: Model, world: World, against: "Contestant | None", curriculum: Sequence[World]
+) -> tuple[Learner, Sized, Callable[[], Learned[Any]]]:
+    """The learner, what grows as it learns, and a way to get what it knows."""
+    opponent = None if against is None else player_for(require_game(world), against)
+    if curriculum:
+        course = Curriculum(curriculum, start.recipe, start.learning, start.learned, start.seed, start.episodes)
+        return course, course, course.knowledge
+    live = start.learned.regressor(world)
+    agent = start.recipe.build(world, live, start.learning, start.seed, start.episodes, opponent)
+    return agent, live, partial(start.learned.snapshot, live)
 
 
 def _conclude(model: Model, output: PathLike | None, may_be_empty: bool) -> Model:
@@ -129,18 +155,21 @@ def budget(recipe: Recipe, episodes: int | None, seconds: float | None) -> tuple
     return math.inf if episodes is None else episodes, math.inf if seconds is None else seconds
 
 
-def starting_model(world: World, recipe: Recipe, seed: int | None, earlier: Model | None) -> Model:
+def starting_model(
+    world: World, recipe: Recipe, seed: int | None, earlier: Model | None, curriculum: Sequence[World] = ()
+) -> Model:
     """The model before this run's first episode."""
     check_users_world(world)
     vocabulary = vocabulary_of(world)
+    if curriculum:
+        require_curriculum(recipe, curriculum, world)
     if earlier is None:
-        return Model(recipe, *recipe.settle(world), name_of(world), vocabulary, seed or 0, episodes=0, steps=0)
+        settled = recipe.settle(world, also=curriculum)
+        return Model(recipe, *settled, name_of(world), vocabulary, seed or 0, episodes=0, steps=0)
     earlier.require_fit(world)
-    learning, learned = recipe.settle(world, earlier.learned, earlier.world)
+    learning, learned = recipe.settle(world, earlier.learned, earlier.world, curriculum)
     if "discount" not in recipe.options:
-        learning = replace(
-            learning, discount=earlier.learning.discount
-        )  # The stored values mean nothing under another.
+        learning = replace(learning, discount=earlier.learning.discount)  # The values mean nothing under another.
     known = earlier.vocabulary
     vocabulary = Vocabulary(
         known.predicates | vocabulary.predicates, known.actions | vocabulary.actions, vocabulary.complete

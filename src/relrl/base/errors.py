@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+USER_MODULE = "relrl_world_"
+"""How the names of modules made from users' files begin. An error raised there is reported with its line."""
+
 
 class RelrlError(Exception):
     """Base of every error whose message is meant for the user."""
@@ -22,6 +25,10 @@ class PddlError(RelrlError):
 
 class WorldError(RelrlError):
     """A world breaks the protocol."""
+
+
+class RegressorError(RelrlError):
+    """A regressor breaks the protocol."""
 
 
 class IllegalActionError(RelrlError, ValueError):

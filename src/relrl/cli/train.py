@@ -35,6 +35,14 @@ def train(
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides all randomness. [default: 0]")] = None,
     start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Carry on from a model.")] = None,
+    curriculum: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WORLD",
+            help="For a TD learner: a smaller world to learn first, or for PDDL a problem file or folder. "
+            "Repeat it, smallest first.",
+        ),
+    ] = None,
     against: Against = None,
     as_json: Json = False,
 ) -> None:
@@ -43,18 +51,20 @@ def train(
     With neither --episodes nor --seconds, training stops after 60 seconds, or sooner: policy-gradient when it has
     finished, and the others after 1000 episodes. Ctrl-C stops it early and saves what was learned.
     """
-    from relrl.learners.catalog import choose_recipe
     from relrl.models.model import Run
-    from relrl.training import budget
-    from relrl.worlds.catalog import files_of
+    from relrl.training import budget, recipe_for
+    from relrl.worlds.catalog import files_of, is_pddl
 
     started, status = now(), 0
     with progress_bar("Training") as show:
         earlier = relrl.load(start_from) if start_from else None
         made = relrl.make(world, *problems or ())
-        recipe = choose_recipe(made, learner, regressor, earlier.recipe if earlier else None)
+        specs = [(world, each) if is_pddl(world, problems or ()) else (each,) for each in curriculum or ()]
+        smaller = [relrl.make(*spec) for spec in specs]
+        recipe = recipe_for(made, learner, regressor, earlier, bool(smaller))
         most_episodes, most_seconds = budget(recipe, episodes, seconds)
-        check_output(output, files_of(world, made))
+        inputs = [file for spec, each in zip(specs, smaller, strict=True) for file in files_of(spec[0], each)]
+        check_output(output, [*files_of(world, made), *inputs])
         if learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
@@ -73,7 +83,7 @@ def train(
         try:
             model = relrl.train(
                 made, learner, regressor, episodes=episodes, seconds=seconds, seed=seed, start_from=earlier,
-                against=against, output=output, progress=progress,
+                against=against, output=output, progress=progress, curriculum=smaller,
             )  # fmt: skip
         except relrl.Interrupted as interrupted:
             model, status = interrupted.model, 128 + interrupted.signal

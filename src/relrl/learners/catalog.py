@@ -1,6 +1,6 @@
 """The learners by name, and how their options are sorted out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -10,26 +10,26 @@ from relrl.base.options import Options, configure, parse_spec
 from relrl.learners.families import AfterStates, Family, Gradient, Lambda, StateValues
 from relrl.learners.protocol import Learner
 from relrl.learners.rules import RULES
-from relrl.regressors.catalog import REGRESSORS
+from relrl.regressors.catalog import regressor_named
 from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasPublishedSettings, World, tasks_of
+from relrl.worlds.protocol import HasPublishedSettings, World, name_of, tasks_of
 
 
 class System(NamedTuple):
     family: Family
     regressor: str
     options: Mapping[str, object] = MappingProxyType({})
-    others: tuple[str, ...] = ()
-    """The other regressors that it can use."""
+    general: bool = False
+    """Whether it can use any regressor that learns from targets."""
+
+    def can_use(self, regressor: str) -> bool:
+        return regressor == self.regressor or (self.general and regressor not in _LEARNER_FOR)
 
 
-_OTHERS = ("kbr", "tg", "tilde", "trendi")
-
-
-LEARNERS = {rule: System(Family(rule), "rib", others=_OTHERS) for rule in RULES} | {
-    "td-lambda": System(Lambda(), "rib", others=_OTHERS),
-    "state-td": System(StateValues(), "rib", {"distance": "colours"}, _OTHERS),
+LEARNERS = {rule: System(Family(rule), "rib", general=True) for rule in RULES} | {
+    "td-lambda": System(Lambda(), "rib", general=True),
+    "state-td": System(StateValues(), "rib", {"distance": "colours"}, general=True),
     "policy-gradient": System(Gradient(), "rules"),
     "rib-s": System(Family("sarsa"), "rib"),
     "rib-q": System(Family("q"), "rib"),
@@ -54,14 +54,15 @@ class Recipe:
 
     def __post_init__(self) -> None:
         system = _system(self.learner)
-        if self.regressor not in REGRESSORS:
-            raise OptionError(f"unknown regressor {quote(self.regressor)}.{suggest(self.regressor, REGRESSORS)}")
-        if self.regressor not in (system.regressor, *system.others):
-            fitting = [name for name, other in LEARNERS.items() if self.regressor in (other.regressor, *other.others)]
+        settings = regressor_named(self.regressor)().settings
+        if not system.can_use(self.regressor):
+            fitting = [name for name, other in LEARNERS.items() if other.can_use(self.regressor)]
             raise OptionError(
                 f"{self.learner} cannot use the regressor {self.regressor}. These can: {', '.join(fitting)}."
             )
-        options = _options_of(self.family) | REGRESSORS[self.regressor]().settings.keys()
+        for key in sorted(_options_of(self.family) & settings.keys()):
+            raise OptionError(f"{self.regressor} and {self.learner} both have an option {quote(key)}. Rename it.")
+        options = _options_of(self.family) | settings.keys()
         for key in sorted(self.options.keys() - options):
             raise OptionError(f"{self.learner} has no option {quote(key)}.{suggest(key, options, listed=30)}")
 
@@ -70,21 +71,21 @@ class Recipe:
         return LEARNERS[self.learner].family
 
     def settle(
-        self, world: World, learned: Learned[Any] | None = None, earlier: str | None = None
+        self, world: World, learned: Learned[Any] | None = None, earlier: str | None = None, also: Sequence[World] = ()
     ) -> tuple[Any, Learned[Any]]:
         """The learner's settings for `world`, and `learned` (or an empty regressor) with the regressor's.
 
-        `earlier` names the world that `learned` comes from.
+        `earlier` names the world that `learned` comes from. The settings must `also` be sound in some other worlds.
         """
-        published = world.published_settings(self.learner, earlier) if isinstance(world, HasPublishedSettings) else {}
+        published = self._published(world, earlier)
+        if any(self._published(other, name_of(world)) != published for other in also):
+            published = {}
         system = LEARNERS[self.learner]
         own, regressor = self._split({**(system.options if self.regressor == system.regressor else {}), **self.options})
         published_own, published_regressor = self._split(published)
-        if self.family.values == "states" and regressor.get("distance") == "world":
-            raise OptionError(
-                f"a world's own distance is between actions, and {self.learner} values states. Use colours."
-            )
-        start = REGRESSORS[self.regressor]() if learned is None else learned
+        for each in (world, *also):
+            self.family.require_fit(each, regressor)
+        start = regressor_named(self.regressor)() if learned is None else learned
         settings = {**self.family.defaults(world, own), **published_own, **own}
         return configure(self.family.settings, settings, self.learner), start.adapted(
             world, regressor, published_regressor
@@ -97,6 +98,16 @@ class Recipe:
             return self.family.learner(world, regressor, settings, seed, episodes)
         return self.family.learner_against(against, regressor, settings, seed, episodes)
 
+    def _published(self, world: World, earlier: str | None) -> Options:
+        """A paper's settings may keep the best that has happened, so the world's own class must vouch for them.
+
+        A wrapper that only hands attributes on to such a world may have added chance to it.
+        """
+        vouches = hasattr(type(world), "published_settings") and getattr(world, "deterministic", True)
+        if vouches and isinstance(world, HasPublishedSettings):
+            return world.published_settings(self.learner, earlier)
+        return {}
+
     def _split(self, options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
         """The learner's options, and the regressor's."""
         own = {key: value for key, value in options.items() if key in _options_of(self.family)}
@@ -108,10 +119,12 @@ def choose_recipe(world: World, learner: str | None, regressor: str | None, earl
     regressor_name, regressor_options = parse_spec(regressor or "")
     suited = regressor_name or ("tables" if isinstance(world, Game) else "rules" if tasks_of(world) else "rib")
     name, options = parse_spec(learner or (earlier.learner if earlier else _LEARNER_FOR.get(suited, "backward")))
-    options = {"lam" if key == "lambda" else key: value for key, value in (options | regressor_options).items()}
+    options |= regressor_options
+    if "lambda" in options and "lam" in _options_of(_system(name).family):
+        options["lam"] = options.pop("lambda")
     for key in sorted(options.keys() & _EXPLORATION_OF.keys() & _options_of(_system(name).family)):
         options.setdefault("exploration", _EXPLORATION_OF[key])
-    kept_regressor = earlier.regressor if earlier and earlier.regressor in _system(name).others else None
+    kept_regressor = earlier.regressor if earlier and _system(name).can_use(earlier.regressor) else None
     regressor_name = regressor_name or kept_regressor or _system(name).regressor
     if earlier and earlier.regressor != regressor_name:
         raise OptionError(f"a model with the regressor {earlier.regressor} cannot carry on with {regressor_name}.")

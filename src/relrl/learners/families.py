@@ -13,7 +13,7 @@ from relrl.learners.policy import GreedyPolicy, PolicyPlayer, ValuedPolicy
 from relrl.learners.protocol import Learner
 from relrl.learners.rules import lambda_returns
 from relrl.learners.self_play import GameLearner
-from relrl.learners.state_values import LookAheadValues, StateLearner
+from relrl.learners.state_values import LookAheadValues, StateLearner, require_look_ahead
 from relrl.learners.td import LambdaSettings, TdLearner, TdSettings
 from relrl.regressors.protocol import HasPredictor
 from relrl.worlds.games import Game, Player
@@ -27,11 +27,15 @@ class Family:
     default_episodes: float = 1000
     learns_from = "reward"
     plays_itself = False
+    takes_curriculum = True
     values = "actions"
     """What its regressor's values are of. A model can carry on only with a learner that agrees."""
 
     def __init__(self, rule: str = "") -> None:
         self._rule = rule
+
+    def require_fit(self, world: World, regressor: Options) -> None:
+        """Refuse a world, or options of the regressor, that it cannot learn with."""
 
     def defaults(self, world: World, given: Options) -> Options:
         """Settings that suit `world` better than the class's own."""
@@ -63,16 +67,26 @@ class Lambda(Family):
 class StateValues(Family):
     values = "states"
 
+    def require_fit(self, world: World, regressor: Options) -> None:
+        if regressor.get("distance") == "world":
+            raise OptionError(
+                "a world's own distance is between actions, and state-td values states. "
+                "Use distance=colours or distance=learned."
+            )
+        require_look_ahead(world)
+
     def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         return StateLearner(live, settings, seed, episodes)
 
     def policy(self, learned: Any, settings: Any, world: World) -> ValuedPolicy:
-        return GreedyPolicy(LookAheadValues(learned.regressor(world), settings.discount))
+        require_look_ahead(world)
+        return GreedyPolicy(LookAheadValues(learned.regressor(world), settings.discount, careful=True))
 
 
 class AfterStates(Family):
     learns_from = "success"
     plays_itself = True
+    takes_curriculum = False
 
     def defaults(self, world: World, given: Options) -> Options:
         """Where chance varies the positions, greedy play explores enough."""
@@ -104,6 +118,7 @@ class AfterStates(Family):
 class Gradient(Family):
     settings = GradientSettings
     default_episodes = math.inf
+    takes_curriculum = False
 
     def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         return GradientLearner(live, settings, seed, episodes)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeAlias
 
+from relrl.learners.exploration import least_tied
 from relrl.logic.atoms import Situation
 from relrl.regressors.protocol import Regressor
 
@@ -102,7 +103,7 @@ def lambda_returns(play: Play, q: Regressor, lam: float, on_policy: bool) -> Non
 
 def _is_greedy(q: Regressor, situation: Situation, action: int) -> bool:
     values = q.predict(situation)
-    return bool(values[action] == values.max())
+    return bool(values[action] >= least_tied(values.max()))
 
 
 RULES: dict[str, Rule] = {"sarsa": sarsa, "q": q_learning, "backward": backward_sweep}

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from relrl.base.errors import ModelError, counted
+from relrl.base.errors import ModelError, counted, quote
 from relrl.base.files import PathLike
 from relrl.base.options import Options, configure, require_range
 from relrl.learners.catalog import Recipe
 from relrl.learners.policy import ValuedPolicy
 from relrl.logic.vocabulary import Vocabulary
 from relrl.models.archive import read_archive, reporting_damage, write_archive
-from relrl.regressors.catalog import REGRESSORS
+from relrl.regressors.catalog import FILES_VARIABLE, known_regressors, regressor_named
 from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World, name_of
@@ -111,15 +111,21 @@ class Model:
 
 def load(path: PathLike) -> Model:
     """Open a model file. This never runs code from it."""
+    known = known_regressors()
     manifest, arrays = read_archive(path)
     with reporting_damage(path):
         learner, regressor, vocabulary = (_get(manifest, key, dict) for key in ("learner", "regressor", "vocabulary"))
+        if regressor.get("own") and _get(regressor, "name", str) not in known:
+            raise ModelError(
+                f"{path}: this model needs a regressor of your own, {quote(regressor['name'])}, and holds no code. "
+                f"Call relrl.register_regressor first, or name the file that does in {FILES_VARIABLE}."
+            )
         recipe = Recipe(_get(learner, "name", str), _get(regressor, "name", str), _get(manifest, "options", dict))
         predicates, actions = (frozenset(map(str, _get(vocabulary, key, list))) for key in ("predicates", "actions"))
         model = Model(
             recipe=recipe,
             learning=configure(recipe.family.settings, learner["settings"], recipe.learner),
-            learned=REGRESSORS[recipe.regressor].unpack(regressor, arrays),
+            learned=regressor_named(recipe.regressor).unpack(regressor, arrays),
             world=_get(manifest, "world", str),
             vocabulary=Vocabulary(predicates, actions, _get(vocabulary, "complete", bool)),
             seed=_get(manifest, "seed", int),

@@ -54,7 +54,9 @@ class Kbr:
         self._norms, self._values, self._weights = np.zeros((3, room))
         self._seen: WeakKeyDictionary[Situation, Counts] = WeakKeyDictionary()
         self._kept: WeakKeyDictionary[Situation, Floats] = WeakKeyDictionary()
-        for example in examples:
+        start = list(examples)
+        self._take(start[: settings.capacity])
+        for example in start[settings.capacity :]:
             self._add(example, self._walks.counts(example.situation)[0])
 
     def __len__(self) -> int:
@@ -65,8 +67,7 @@ class Kbr:
         size = len(self)
         if not size:
             return np.zeros(len(situation.actions))
-        prior = self._values[:size].min()
-        weights = self._weights[:size] - prior * self._ones[:size]
+        prior, weights = self._posterior()
         predictions: Floats = prior + np.exp(-self._settings.sharpness * self._distances(situation)) @ weights
         return predictions.clip(max=self._values[:size].max())
 
@@ -84,6 +85,12 @@ class Kbr:
     def end_episode(self) -> None:
         """KBR learns as samples come."""
 
+    def _posterior(self) -> tuple[float, Floats]:
+        """The prior mean, and the weight of each example's covariance."""
+        size = len(self)
+        prior = float(self._values[:size].min())
+        return prior, self._weights[:size] - prior * self._ones[:size]
+
     def _distances(self, situation: Situation) -> Floats:
         if situation not in self._seen:
             self._seen[situation] = self._walks.counts(situation)
@@ -91,10 +98,21 @@ class Kbr:
             self._kept[situation] = self._squared_distances(self._seen[situation])
         return self._kept[situation]
 
-    def _squared_distances(self, counts: Counts) -> Floats:
+    def _squared_distances(self, counts: Counts | Floats) -> Floats:
         rows, size = counts.astype(np.float64), len(self)
         squares: Floats = (rows**2).sum(axis=1, keepdims=True) + self._norms[:size] - 2 * rows @ self._counts[:size].T
         return np.maximum(squares, 0)
+
+    def _take(self, examples: list[Prototype]) -> None:
+        """Begin with these. One inversion is far quicker than adding each."""
+        self.examples, size = examples, len(examples)
+        for place, example in enumerate(examples):
+            self._counts[place], self._values[place] = self._walks.counts(example.situation)[0], example.value
+        self._norms[:size] = (self._counts[:size] ** 2).sum(axis=1)
+        covariances = np.exp(-self._settings.sharpness * self._squared_distances(self._counts[:size]))
+        inverse = np.linalg.inv(covariances + self._settings.noise * np.eye(size))
+        self._inverse[:size, :size] = (inverse + inverse.T) / 2
+        self._solve()
 
     def _add(self, example: Prototype, counts: Counts) -> None:
         """The partitioned inverse."""
@@ -108,7 +126,7 @@ class Kbr:
         self.examples.append(example)
         self._solve()
         if size == self._settings.capacity:
-            self._drop(int(np.abs(self._weights / inverse.diagonal()).argmin()))
+            self._drop(int(np.abs(self._posterior()[1] / inverse.diagonal()).argmin()))
 
     def _drop(self, place: int) -> None:
         last, inverse = len(self) - 1, self._inverse

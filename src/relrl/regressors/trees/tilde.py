@@ -62,8 +62,12 @@ class _Examples:
     def __iter__(self) -> Iterator[Prototype]:
         return (inducer.examples[place] for inducer, place in self._places.values())
 
+    def place(self, situation: Situation, action: int) -> tuple[Inducer, int] | None:
+        point = self._point(situation, action)  # This may replace `_places`.
+        return self._places.get(point)
+
     def get(self, situation: Situation, action: int) -> Prototype | None:
-        inducer, place = self._places.get(self._point(situation, action), (None, 0))
+        inducer, place = self.place(situation, action) or (None, 0)
         return inducer.examples[place] if inducer else None
 
     def put(self, situation: Situation, action: int, example: Prototype) -> None:
@@ -102,7 +106,8 @@ class Tilde:
     def __init__(self, start: "TildeTree", world: World) -> None:
         self._start, self._settings, self.forest = start, start.tilde, start.q
         self._candidates = Candidates(world, start.tilde.names, [*predicates_in(start.q), *predicates_in(start.p)])
-        self._visited: list[Situation] = []
+        self._visited: dict[tuple[Inducer, int], Situation] = {}
+        """For each example that this run has taught, a situation with all its actions. P-learning labels these."""
         self._has_changed = False
 
     def __len__(self) -> int:
@@ -120,8 +125,8 @@ class Tilde:
         new = old.moved_towards(target) if old else example_of(situation, action, target)
         self.examples.put(situation, action, new)
         self._has_changed |= new != old and (not old or abs(new.value - old.value) > 1e-4 * abs(old.value))
-        if not old and len(self._visited) < self._settings.capacity:
-            self._visited.append(situation)
+        if place := self.examples.place(situation, action):
+            self._visited.setdefault(place, situation)
 
     def end_episode(self) -> None:
         if self._has_changed:
@@ -130,11 +135,11 @@ class Tilde:
     def learn_policy(self) -> tuple[Forest, tuple[Prototype, ...]]:
         """P-learning: a tree for whether an action is the best in its state, and its examples."""
         labels = _Examples(self._candidates, self._settings.capacity, self._start.labels)
-        for situation in self._visited:
+        for situation in dict.fromkeys(self._visited.values()):
             values = self.predict(situation)
             is_best = values >= values.max() - AS_GOOD * abs(values.max())
             for action in range(len(values)):
-                if self.examples.get(situation, action) and not is_best.all():
+                if self.examples.get(situation, action) and (not is_best.all() or labels.get(situation, action)):
                     labels.put(situation, action, example_of(situation, action, float(is_best[action])))
         return labels.induce(0.5, LEAST_P_LEAF), tuple(labels)
 

@@ -1,0 +1,40 @@
+"""Greedy episodes on which two policies can be compared start by start. Evaluation has other random streams."""
+
+import numpy as np
+
+from relrl.base.arrays import Floats
+from relrl.base.clock import checkpoint
+from relrl.base.seeds import stream
+from relrl.learners.policy import Policy
+from relrl.learners.rules import discounted
+from relrl.learners.td import TdSettings
+from relrl.worlds.protocol import Status, World
+
+EPISODES = 40
+
+
+def sit_exam(policy: Policy, world: World, settings: TdSettings, seed: int) -> Floats:
+    """A row for each episode: its discounted return, and its total reward."""
+    marks = np.zeros((EPISODES, 2))
+    for number in range(EPISODES):
+        episode, ties, weight = world.begin(stream(seed, "exam", number)), stream(seed, "exam ties", number), 1.0
+        for _ in range(settings.max_steps or episode.max_steps):
+            if episode.status is not Status.RUNNING:
+                break
+            checkpoint()
+            reward, _, duration = episode.step(policy.choose(episode.situation, ties))
+            worth, discount = discounted(reward, duration, settings.discount)
+            marks[number] += weight * worth, reward
+            weight *= discount
+    return marks
+
+
+def falls_short(marks: Floats, reference: Floats) -> bool:
+    """Whether either mean is lower by more than the standard error of the difference."""
+    gains = marks - reference
+    leeway = gains.std(axis=0, ddof=1) / np.sqrt(len(gains)) + 1e-9 * np.abs(reference).max(axis=0)
+    return bool((gains.mean(axis=0) < -leeway).any())
+
+
+def grade(marks: Floats) -> float:
+    return float(marks[:, 0].mean())
