@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, permutations, product
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from relrl.features.centred.conditions import Action
@@ -96,7 +96,21 @@ class Language:
         """One literal, or two of which the second says more about a variable that the first brings in."""
         singles = [(part,) for part in self._parts(action, (), range(action.arity), may_float=True)]
         pairs = (longer for single in singles for longer in self.refinements(action, single))
-        return [*singles, *islice(pairs, MOST_TESTS)]
+        paths = () if action.arity else self._paths()
+        return [*singles, *islice(pairs, MOST_TESTS), *islice(paths, MOST_TESTS // 10)]
+
+    def _paths(self) -> Iterator[Query]:
+        """That some steps of one relation lead from an object with one property to an object with another.
+
+        With no argument to start from, the first literals of such a test hold everywhere, and no split would take them.
+        """
+        unary = [each for each in self.predicates if each.arity == 1]
+        links = [each for each in self.predicates if each.arity == 2 and each.kind == "true"]
+        for length, link, (first, last) in product(range(1, MOST_LITERALS - 1), links, permutations(unary, 2)):
+            starts, ends = self._objects[link, 0], self._objects[link, 1]
+            if self._objects[first, 0] & starts and self._objects[last, 0] & ends and (length == 1 or starts & ends):
+                steps = (Part(link, (step, step + 1)) for step in range(length))
+                yield (Part(first, (0,)), *steps, Part(last, (length,)))
 
     def refinements(self, action: Action, query: Query) -> list[Query]:
         """The query with one more literal, about a variable that it has brought in."""

@@ -36,6 +36,7 @@ class AdaptiveRib(Rib):
     """Time counts samples. The window of the latest is not saved: training that carries on fills it anew."""
 
     _distance: WeightedDistance
+    _fitted: int
 
     def __init__(
         self,

@@ -33,7 +33,7 @@ class RibSettings:
     """The learned distance's first weights."""
     sparsity: float = 0.5
     window: int = 1000
-    tolerance: float = 0.01
+    tolerance: float = 0.003
 
     def __post_init__(self) -> None:
         require_range("neighbours", self.neighbours, 1, 1000)

@@ -29,7 +29,8 @@ from relrl.regressors.trees.induction import Inducer
 from relrl.worlds.protocol import World
 
 MAX_EXAMPLES = 100_000
-LEAST_P_LEAF = 2
+LEAST_P_LEAF, FEW_LABELS = 2, 16
+"""One odd label gets no leaf of its own, unless the labels are so few that each counts."""
 AS_GOOD = 0.02
 """An action counts as the best if it is within this share of the best value's magnitude."""
 
@@ -141,7 +142,8 @@ class Tilde:
             for action in range(len(values)):
                 if self.examples.get(situation, action) and (not is_best.all() or labels.get(situation, action)):
                     labels.put(situation, action, example_of(situation, action, float(is_best[action])))
-        return labels.induce(0.5, LEAST_P_LEAF), tuple(labels)
+        items = tuple(labels)
+        return labels.induce(0.5, 1 if len(items) < FEW_LABELS else LEAST_P_LEAF), items
 
 
 @dataclass(frozen=True)
