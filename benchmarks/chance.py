@@ -8,14 +8,12 @@ from random import Random
 from statistics import fmean
 
 import relrl
-from tests.worlds_for_tests import Gamble, Ice, Jackpot, Lottery, Shortcut
+from tests.worlds_for_tests import Ice, Jackpot, Lottery, Shortcut
 
 RULES = ("q", "sarsa", "backward", "td-lambda", "state-td")
 REGRESSORS = ("rib", "rib:distance=learned", "tg", "tilde", "trendi", "kbr")
 WORLDS = {
-    "gamble": Gamble(),
     "jackpot": Jackpot(),
-    "late-jackpot": Jackpot(delay=True),
     "lottery": Lottery(),
     "shortcut": Shortcut(risk=0.2, fall=-10, toll=-0.1),
     "ice": Ice(),

@@ -145,3 +145,15 @@ class PaperRib:
 
     def end_episode(self):
         pass
+
+
+def elastic_net(table, targets, penalties, ridge):
+    """Coordinate descent on a dense table with centred columns: a sweep for each penalty."""
+    table, targets, coefficients = table - table.mean(axis=0), targets - targets.mean(), np.zeros(table.shape[1])
+    for penalty, column in product(penalties, range(table.shape[1])):
+        coefficients[column] = 0
+        pull = table[:, column] @ (targets - table @ coefficients)
+        coefficients[column] = (
+            np.sign(pull) * max(abs(pull) - penalty, 0) / (table[:, column] @ table[:, column] + ridge)
+        )
+    return coefficients

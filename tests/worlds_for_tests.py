@@ -135,19 +135,15 @@ class Switches(relrl.SimpleWorld):
 
 
 class Jackpot(Gamble):
-    """The safe action pays 0.5. The other pays 10 one time in fifty. With `delay`, each pays a step later."""
-
-    def __init__(self, delay=False):
-        self.delay = delay
+    """The safe action pays 0.5. The other pays 10 one time in fifty. Each pays a step later."""
 
     def actions(self, state):
         return super().actions(state) if ("ready",) in state else [("collect",)]
 
     def step(self, state, action, rng):
         if action != ("collect",):
-            state = {("won",) if action == ("gamble",) and rng.random() < 0.02 else (f"after-{action[0]}",)}
-            if self.delay:
-                return relrl.Step(state)
+            won = action == ("gamble",) and rng.random() < 0.02
+            return relrl.Step({("won",) if won else (f"after-{action[0]}",)})
         safe = ("after-safe",) in state
         return relrl.Step(set(), 0.5 if safe else 10.0 * (("won",) in state), success=safe, failure=not safe)
 

@@ -64,7 +64,7 @@ def test_backgammon_models_of_format_1_keep_opening_and_playing(name, least):
     assert relrl.train(relrl.make("backgammon"), episodes=1, start_from=model).episodes == 501
 
 
-@pytest.mark.parametrize("name", ["tg", "trendi", "kbr", "q-rrl", "state-td"])
+@pytest.mark.parametrize("name", ["tg", "trendi", "kbr", "q-rrl", "state-td", "learned-distance"])
 def test_the_td_familys_models_of_format_1_keep_opening_and_working(name):
     model, world = relrl.load(STORED / f"format-1-{name}.relrl"), relrl.make("blocks", size=3, goal="on")
     assert relrl.evaluate(model, world).optimal == 1

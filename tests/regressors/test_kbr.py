@@ -63,3 +63,14 @@ def test_predictions_are_those_of_a_process_solved_from_scratch(capacity):
     for situation in SITUATIONS:
         expected = np.minimum(values.min() + covariance(walks.counts(situation)) @ weights, values.max())
         assert kbr.predict(situation) == pytest.approx(expected, abs=1e-6)
+        assert Kbr(settings, walks, kbr.examples).predict(situation) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_common_offset_of_the_values_does_not_change_which_examples_are_kept():
+    def kept(offset):
+        kbr, rng = Kbr(KbrSettings(capacity=8, sharpness=0.02), Walks("floor".__eq__, 4, 0.5)), Random(0)
+        for situation in SITUATIONS:
+            kbr.learn(situation, 0, offset + rng.random())
+        return [example.state for example in kbr.examples]
+
+    assert kept(0) == kept(-100)

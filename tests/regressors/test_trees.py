@@ -90,3 +90,10 @@ def test_a_tree_keeps_to_its_most_leaves():
 def test_a_damaged_tree_is_refused(test):
     with pytest.raises(ValueError, match="out of range"):
         unpack_forest([["act", 2, [test, 1, 0]]])
+
+
+def test_p_learning_labels_anew_when_training_carries_on():
+    world = relrl.make("blocks", size=3, goal="on")
+    other = relrl.train(world, "q-rrl:discount=0", episodes=200)
+    assert relrl.evaluate(other, world).optimal < 0.9
+    assert relrl.evaluate(relrl.train(world, "q-rrl:discount=0.9", episodes=300, start_from=other), world).optimal == 1

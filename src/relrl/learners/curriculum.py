@@ -4,6 +4,7 @@ Training on a larger world first makes a regressor worse: its new values rest on
 the mix, and what has been learned replaces what was carried over only when it does better in an exam.
 """
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -118,6 +119,11 @@ class Curriculum:
                 candidate = _Candidate(carried.learned.snapshot(self._live))
                 if not guarded or self._passes(candidate, carried, stage):
                     self._kept = candidate
+        if guarded and self._kept is carried and self.episodes > first:
+            logging.getLogger("relrl").warning(
+                f"Stage {stage + 1}, on {name_of(world)}, did not improve on what was carried over, so that is kept. "
+                "More episodes or a world of a size in between may help."
+            )
 
     def _practise(self, world: World, last_episode: float, until: float) -> Iterator[None]:
         agent = self._recipe.build(world, self._live, self._settings, self._seed, self.episodes)

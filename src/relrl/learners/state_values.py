@@ -15,6 +15,7 @@ from relrl.learners.rules import Play, discounted
 from relrl.learners.td import TdLearner, TdSettings
 from relrl.logic.atoms import Atom, Sequel, Situation, State
 from relrl.regressors.protocol import Regressor
+from relrl.worlds.games import Game
 from relrl.worlds.protocol import World, name_of
 
 BE_HERE: Atom = ("be-here",)
@@ -87,7 +88,9 @@ class LookAheadValues:
 def _in_doubt(samples: list[Counter[Sequel]], estimates: list[_Estimate]) -> list[int]:
     """The random actions that are close to the best, or that have shown one outcome and may hide a rare one."""
     best = max(estimates)
-    close = [best.mean - each.mean < DOUBT * (best.error**2 + each.error**2) ** 0.5 for each in estimates]
+    close = [
+        each is best or best.mean - each.mean < DOUBT * (best.error**2 + each.error**2) ** 0.5 for each in estimates
+    ]
     return [
         action
         for action, some in enumerate(samples)
@@ -108,6 +111,11 @@ def _look(situation: Situation, action: Atom, rng: WatchedRandom, world: str = "
 
 
 def require_look_ahead(world: World) -> None:
+    if isinstance(world, Game):
+        raise OptionError(
+            f"state-td must look ahead to its own next turn, and in {name_of(world)} an opponent moves first. "
+            "svrrl-td values a game's positions, and q, sarsa, backward and td-lambda do without looking ahead."
+        )
     situation = world.begin(stream(0, "look ahead")).situation
     for action in situation.actions[:1]:
         _look(situation, action, WatchedRandom(0), name_of(world))

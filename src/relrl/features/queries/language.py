@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, permutations, product
+from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
+from relrl.base.clock import checkpoint
 from relrl.features.centred.conditions import Action
 from relrl.logic.atoms import Atom, Situation, format_atom
 
@@ -106,20 +107,23 @@ class Language:
         """
         unary = [each for each in self.predicates if each.arity == 1]
         links = [each for each in self.predicates if each.arity == 2 and each.kind == "true"]
-        for length, link, (first, last) in product(range(1, MOST_LITERALS - 1), links, permutations(unary, 2)):
+        for length, link in product(range(1, MOST_LITERALS - 1), links):
             starts, ends = self._objects[link, 0], self._objects[link, 1]
-            if self._objects[first, 0] & starts and self._objects[last, 0] & ends and (length == 1 or starts & ends):
-                steps = (Part(link, (step, step + 1)) for step in range(length))
-                yield (Part(first, (0,)), *steps, Part(last, (length,)))
+            steps = [Part(link, (step, step + 1)) for step in range(length)]
+            firsts, lasts = ([each for each in unary if self._objects[each, 0] & some] for some in (starts, ends))
+            for first, last in product(firsts, lasts) if length == 1 or starts & ends else ():
+                if first != last:
+                    yield (Part(first, (0,)), *steps, Part(last, (length,)))
 
     def refinements(self, action: Action, query: Query) -> list[Query]:
         """The query with one more literal, about a variable that it has brought in."""
         own = range(action.arity, variables_in(query, action))
-        parts = self._parts(action, query, own, may_float=False) if len(query) < MOST_LITERALS else ()
+        parts = self._parts(action, query, own, may_float=False) if own and len(query) < MOST_LITERALS else ()
         return [(*query, part) for part in parts if part not in query]
 
     def _parts(self, action: Action, query: Query, about: Sequence[int], may_float: bool) -> Iterator[Part]:
         """Literals with one of the variables `about`; or if they `may_float`, with new variables only."""
+        checkpoint()
         known = variables_in(query, action)
         fillers = {variable: self._objects[action, variable] for variable in range(action.arity)}
         for predicate, variables in query:

@@ -31,7 +31,8 @@ class TrendiSettings(GrowthSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_range("capacity", self.capacity, 2, MAX_PROTOTYPES // self.max_leaves)
+        require_range("capacity", self.capacity, 2)
+        require_range("capacity times max_leaves", self.capacity * self.max_leaves, 2, MAX_PROTOTYPES)
 
 
 class Trendi:
