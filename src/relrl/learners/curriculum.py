@@ -121,8 +121,7 @@ class Curriculum:
                     self._kept = candidate
         if guarded and self._kept is carried and self.episodes > first:
             logging.getLogger("relrl").warning(
-                f"Stage {stage + 1}, on {name_of(world)}, did not improve on what was carried over, so that is kept. "
-                "More episodes or a world of a size in between may help."
+                f"Stage {stage + 1}, on {name_of(world)}, did not improve on what was carried over, so that is kept."
             )
 
     def _practise(self, world: World, last_episode: float, until: float) -> Iterator[None]:
