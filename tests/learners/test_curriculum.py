@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import relrl
-from relrl.learners.exams import falls_short
+from relrl.learners.exams import exam_size, falls_short
 from tests.worlds_for_tests import Gamble
 
 SMALL, LARGE = (relrl.make("blocks", size=size, goal="unstack") for size in (4, 9))
@@ -63,6 +63,10 @@ def test_an_exam_allows_for_chance_but_not_for_a_loss_in_either_mark():
     one_worse[0], many_worse[:4, 1] = 0, 0
     assert not falls_short(one_worse, reference)
     assert falls_short(many_worse, reference)
+
+
+def test_long_episodes_make_a_shorter_exam():
+    assert [exam_size(SMALL, relrl.TdSettings(max_steps=limit), 0) for limit in (0, 400, 10**6)] == [40, 10, 4]
 
 
 def test_seconds_are_shared_among_the_stages():

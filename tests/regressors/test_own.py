@@ -98,6 +98,13 @@ def test_a_registered_one_takes_options_and_is_saved_and_carried_on(tmp_path):
         relrl.load(tmp_path / "model")
 
 
+def test_it_also_works_unregistered_in_a_loop_of_ones_own():
+    learner = relrl.TdLearner("q", table := Table(0.02))
+    for _ in range(400):
+        learner.run_episode(Gamble())
+    assert relrl.evaluate(relrl.GreedyPolicy(table), Gamble()).solved == 1
+
+
 def test_its_stored_model_opens_only_once_the_user_has_registered_it():
     with pytest.raises(relrl.ModelError, match=r"'table'.*register_regressor"):
         relrl.load(STORED / "format-1-own.relrl")

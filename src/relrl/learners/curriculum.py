@@ -103,7 +103,15 @@ class Curriculum:
             if len(results := [each for each in results if len(each.learned)]) > 1:
                 self._kept = max(reversed(results), key=lambda each: grade(self._marks(each, stage)))
             stages_left = len(self._worlds) - stage
-            yield from self._stage(stage, (end - self.episodes) / stages_left, seconds_left() / stages_left)
+            carried, first = self._kept, self.episodes
+            try:
+                yield from self._stage(stage, (end - self.episodes) / stages_left, seconds_left() / stages_left)
+            finally:  # Time may run out in an exam.
+                if self._kept is carried and len(carried.learned) and self.episodes > first:
+                    logging.getLogger("relrl").warning(
+                        f"Stage {stage + 1}, on {name_of(self._worlds[stage])}, did not improve on what was "
+                        "carried over, so that is kept."
+                    )
             results.append(self._kept)
 
     def _stage(self, stage: int, episodes: float, seconds: float) -> Iterator[None]:
@@ -119,10 +127,6 @@ class Curriculum:
                 candidate = _Candidate(carried.learned.snapshot(self._live))
                 if not guarded or self._passes(candidate, carried, stage):
                     self._kept = candidate
-        if guarded and self._kept is carried and self.episodes > first:
-            logging.getLogger("relrl").warning(
-                f"Stage {stage + 1}, on {name_of(world)}, did not improve on what was carried over, so that is kept."
-            )
 
     def _practise(self, world: World, last_episode: float, until: float) -> Iterator[None]:
         agent = self._recipe.build(world, self._live, self._settings, self._seed, self.episodes)

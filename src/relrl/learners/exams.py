@@ -10,13 +10,24 @@ from relrl.learners.rules import discounted
 from relrl.learners.td import TdSettings
 from relrl.worlds.protocol import Status, World
 
-EPISODES = 40
+MOST_EPISODES, LEAST_EPISODES = 40, 4
+MOST_STEPS = 4000
+
+
+def exam_size(world: World, settings: TdSettings, seed: int) -> int:
+    """The number of episodes. A bad policy runs each to its step limit, so long ones are fewer."""
+    steps = 0
+    for number in range(MOST_EPISODES):
+        steps += settings.max_steps or world.begin(stream(seed, "exam", number)).max_steps
+        if steps > MOST_STEPS:
+            return max(number, LEAST_EPISODES)
+    return MOST_EPISODES
 
 
 def sit_exam(policy: Policy, world: World, settings: TdSettings, seed: int) -> Floats:
     """A row for each episode: its discounted return, and its total reward."""
-    marks = np.zeros((EPISODES, 2))
-    for number in range(EPISODES):
+    marks = np.zeros((exam_size(world, settings, seed), 2))
+    for number in range(len(marks)):
         episode, ties, weight = world.begin(stream(seed, "exam", number)), stream(seed, "exam ties", number), 1.0
         for _ in range(settings.max_steps or episode.max_steps):
             if episode.status is not Status.RUNNING:

@@ -7,6 +7,7 @@ from relrl.base.arrays import Floats
 from relrl.learners.exploration import greedy
 from relrl.logic.atoms import Atom, Situation
 from relrl.regressors.protocol import Predictor
+from relrl.regressors.simple import Checked, SimpleRegressor
 from relrl.worlds.games import Match, situation_in
 
 
@@ -23,8 +24,8 @@ class ValuedPolicy(Policy, Protocol):
 class GreedyPolicy:
     """Takes the action with the highest predicted value. Ties are broken at random."""
 
-    def __init__(self, regressor: Predictor) -> None:
-        self._regressor = regressor
+    def __init__(self, regressor: Predictor | SimpleRegressor) -> None:
+        self._regressor = Checked(regressor) if isinstance(regressor, SimpleRegressor) else regressor
 
     def values(self, situation: Situation) -> Floats:
         """A value for each of the situation's actions."""

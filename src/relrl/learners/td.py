@@ -14,6 +14,7 @@ from relrl.learners.exploration import boltzmann, epsilon_greedy
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.rules import RULES, Rule, Transition, discounted
 from relrl.regressors.protocol import Regressor
+from relrl.regressors.simple import Checked, SimpleRegressor
 from relrl.worlds.protocol import Episode, Status, World, require_reward
 
 
@@ -63,7 +64,7 @@ class TdLearner(ByEpisode):
     def __init__(
         self,
         rule: str | Rule,
-        regressor: Regressor,
+        regressor: Regressor | SimpleRegressor,
         settings: TdSettings | None = None,
         seed: int = 0,
         episodes: int = 0,
@@ -71,7 +72,7 @@ class TdLearner(ByEpisode):
         if isinstance(rule, str) and rule not in RULES:
             raise OptionError(f"unknown rule {quote(rule)}.{suggest(rule, RULES)}")
         self._rule = RULES[rule] if isinstance(rule, str) else rule
-        self.regressor = regressor
+        self.regressor = Checked(regressor) if isinstance(regressor, SimpleRegressor) else regressor
         self.settings = settings or TdSettings()
         self.seed = seed
         super().__init__(episodes)

@@ -55,7 +55,7 @@ class SimpleRegressor(ABC):
         return ()
 
 
-class _Checked:
+class Checked:
     """Turns a bad prediction into an error at its source."""
 
     def __init__(self, own: SimpleRegressor) -> None:
@@ -106,12 +106,12 @@ class Dumped:
     def settings(self) -> Options:
         return asdict(configure(self.options, self.given, self.kind.__name__))
 
-    def regressor(self, world: World) -> _Checked:
+    def regressor(self, world: World) -> Checked:
         own = self._restored()
         own.enter(world)
-        return _Checked(own)
+        return Checked(own)
 
-    def snapshot(self, regressor: _Checked) -> Self:
+    def snapshot(self, regressor: Checked) -> Self:
         data = regressor.own.dump()
         rule = f"{self.kind.__name__}.dump must give a dict by name of arrays of numbers and values that suit JSON"
         if not isinstance(data, Mapping) or not all(isinstance(key, str) and key.isidentifier() for key in data):
