@@ -1,6 +1,7 @@
-"""From 5 blocks to 10, with a curriculum and by carrying on, over ten seeds: `python -m benchmarks.curriculum`."""
+"""From 5 blocks to 10, with a curriculum and by carrying on: `python -m benchmarks.curriculum [TASK...]`."""
 
 import logging
+import sys
 import time
 
 import numpy as np
@@ -8,12 +9,17 @@ import numpy as np
 import relrl
 
 SEEDS, EPISODES, TESTS = range(10), 300, 50
-TASKS = (("on", "rib:distance=learned"), ("on", "rib"), ("stack", "tg"))
+TASKS = {
+    "rib": ("on", "rib", (5, 10)),
+    "tg": ("stack", "tg", (5, 10)),
+    "learned": ("on", "rib:distance=learned", (5, 10)),
+    "three-stages": ("on", "rib:distance=learned", (5, 7, 10)),
+}
 
 
-def measure(goal, regressor, seed):
+def measure(goal, regressor, sizes, seed):
     """For each way: the shares solved and optimal in the large world and in the small, and the CPU seconds."""
-    small, large = (relrl.make("blocks", size=size, goal=goal) for size in (5, 10))
+    small, *between, large = (relrl.make("blocks", size=size, goal=goal) for size in sizes)
     rows = {}
 
     def way(name, world, **arguments):
@@ -25,14 +31,16 @@ def measure(goal, regressor, seed):
         return model
 
     carried = way("carried over", small, episodes=EPISODES)
+    for world in between:
+        carried = relrl.train(world, episodes=EPISODES, start_from=carried)
     way("--from", large, episodes=EPISODES, start_from=carried)
-    way("--curriculum", large, episodes=2 * EPISODES, curriculum=[small])
+    way("--curriculum", large, episodes=len(sizes) * EPISODES, curriculum=[small, *between])
     return rows
 
 
 if __name__ == "__main__":
     logging.getLogger("relrl").setLevel(logging.ERROR)
-    for task in TASKS:
+    for task in map(TASKS.get, sys.argv[1:] or TASKS):
         runs = [measure(*task, seed) for seed in SEEDS]
         print(*task)
         for name in runs[0]:

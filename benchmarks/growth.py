@@ -1,4 +1,4 @@
-"""Time and memory at ten times the usual episodes and objects: `python -m benchmarks.growth`.
+"""Time and memory at ten times the usual episodes and objects: `python -m benchmarks.growth [LEARNER...]`.
 
 The goal is `on`. Each run has a process of its own. Times are CPU times, and memory is the peak above that of a
 process which has trained for a few episodes.
@@ -6,6 +6,7 @@ process which has trained for a few episodes.
 
 import logging
 import resource
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +17,7 @@ import relrl
 
 LEARNERS = (
     "q/rib", "q/rib:distance=colours", "q/rib:distance=learned", "q/tg", "q/tilde", "q/trendi", "q/kbr",
-    "td-lambda/rib", "state-td/rib",
+    "td-lambda/rib", "state-td/rib", "q/rib:distance=colours,capacity=150", "q/kbr:capacity=150",
 )  # fmt: skip
 EPISODES, SIZES = 1000, (5, 16, 50)
 SHORT_EPISODES, SHORT_STEPS = 10, 20
@@ -68,7 +69,7 @@ if __name__ == "__main__":
         f"learner | {EPISODES} episodes | {10 * EPISODES} episodes", *(f"a step, {n} blocks" for n in SIZES), sep=" | "
     )
     with tempfile.TemporaryDirectory() as folder:
-        for learner in LEARNERS:
+        for learner in sys.argv[1:] or LEARNERS:
             alone(warmed_up, learner)  # Compiles.
             model = Path(folder, "model")
             row = [alone(more_episodes, learner, model), *(alone(more_objects, learner, model, n) for n in SIZES)]
