@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         ModelError,
         OptionError,
         PddlError,
+        RegressorError,
         RelrlError,
         WorldError,
     )
@@ -27,10 +28,13 @@ if TYPE_CHECKING:
     from relrl.experiments.comparison import compare
     from relrl.experiments.episode_sets import evaluate_all
     from relrl.experiments.problem_sets import Attempt, solve_all
+    from relrl.experiments.regressor_checker import check_regressor
     from relrl.learners.policy import GreedyPolicy
     from relrl.learners.td import TdLearner, TdSettings
     from relrl.logic.atoms import Atom, Sequel, Situation, State
     from relrl.models.model import Model, load
+    from relrl.regressors.catalog import register_regressor
+    from relrl.regressors.simple import SimpleRegressor
     from relrl.training import Interrupted, train
     from relrl.worlds.catalog import make
     from relrl.worlds.checker import check_world
@@ -60,8 +64,10 @@ __all__ = [
     "OptionError",
     "Outcome",
     "PddlError",
+    "RegressorError",
     "RelrlError",
     "Sequel",
+    "SimpleRegressor",
     "SimpleWorld",
     "Situation",
     "Solution",
@@ -72,6 +78,7 @@ __all__ = [
     "TdSettings",
     "World",
     "WorldError",
+    "check_regressor",
     "check_world",
     "compare",
     "evaluate",
@@ -80,6 +87,7 @@ __all__ = [
     "load",
     "make",
     "pddl",
+    "register_regressor",
     "reproduce",
     "solve",
     "solve_all",
@@ -99,6 +107,7 @@ _HOMES = {
         "ModelError",
         "OptionError",
         "PddlError",
+        "RegressorError",
         "RelrlError",
         "WorldError",
     ),
@@ -110,6 +119,9 @@ _HOMES = {
     "learners.td": ("TdLearner", "TdSettings"),
     "logic.atoms": ("Atom", "Sequel", "Situation", "State"),
     "models.model": ("Model", "load"),
+    "experiments.regressor_checker": ("check_regressor",),
+    "regressors.catalog": ("register_regressor",),
+    "regressors.simple": ("SimpleRegressor",),
     "training": ("Interrupted", "train"),
     "worlds.catalog": ("make",),
     "worlds.checker": ("check_world",),
