@@ -3,9 +3,6 @@
 import difflib
 from collections.abc import Iterable
 
-USER_MODULE = "relrl_world_"
-"""How the names of modules made from users' files begin. An error raised there is reported with its line."""
-
 
 class RelrlError(Exception):
     """Base of every error whose message is meant for the user."""

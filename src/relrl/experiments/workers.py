@@ -14,9 +14,9 @@ from joblib import Parallel, cpu_count, delayed
 from relrl.base.errors import RelrlError, WorldError
 from relrl.base.extras import require_extra
 from relrl.base.options import require_range
+from relrl.base.scripts import users_mistake
 from relrl.base.signals import exit_with
 from relrl.experiments.inputs import Contents
-from relrl.worlds.mistakes import users_mistake
 
 Trial = TypeVar("Trial")
 

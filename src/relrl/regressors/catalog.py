@@ -1,15 +1,14 @@
 """The regressors by name."""
 
-import importlib.util
 import os
 import re
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from relrl.base.errors import USER_MODULE, FileError, OptionError, quote, suggest
+from relrl.base.errors import OptionError, quote, suggest
+from relrl.base.scripts import run_script
 from relrl.regressors.kbr import KbrExamples
 from relrl.regressors.protocol import Learned
 from relrl.regressors.rib import Prototypes
@@ -60,7 +59,12 @@ def known_regressors() -> Mapping[str, type[Learned[Any]]]:
     """The user names files in the environment, where commands and their workers find them. A model has no say."""
     for file in filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep)):
         if file not in _files_run:
-            _run(file)
+            _files_run.add(file)  # First, because the file may itself ask for a regressor.
+            try:
+                run_script(Path(file), "regressor", f" It is named in {FILES_VARIABLE}.")
+            except Exception:
+                _files_run.remove(file)
+                raise
     return BUILT_IN | _registered
 
 
@@ -68,16 +72,3 @@ def regressor_named(name: str) -> type[Learned[Any]]:
     if name not in (known := known_regressors()):
         raise OptionError(f"unknown regressor {quote(name)}.{suggest(name, known, listed=20)}")
     return known[name]
-
-
-def _run(file: str) -> None:
-    """As Python runs a script, so that it can import the files beside it."""
-    path = Path(file)
-    spec = importlib.util.spec_from_file_location(f"{USER_MODULE}regressor_{path.stem}", path)
-    if not path.is_file() or spec is None or spec.loader is None:
-        raise FileError(f"{file}: there is no such Python file. It is named in {FILES_VARIABLE}.")
-    _files_run.add(file)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    spec.loader.exec_module(module)

@@ -1,17 +1,16 @@
 """Making a world from its name, PDDL or RDDL files, or a class in a Python file."""
 
-import importlib.util
 import inspect
 import os
 import re
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from relrl.base.errors import FileError, OptionError, WorldError, quote, suggest
+from relrl.base.errors import OptionError, WorldError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.options import parse_options, parse_spec
+from relrl.base.scripts import run_script
 from relrl.worlds.backgammon import Backgammon
 from relrl.worlds.blocks import Blocks
 from relrl.worlds.open_spiel import ConnectFour
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from relrl.worlds.rddl import RddlWorld
 
 BUILT_IN: dict[str, Callable[..., World]] = {"blocks": Blocks, "backgammon": Backgammon, "connect-four": ConnectFour}
-USER_MODULE = "relrl_world_"
 _PYTHON_CLASS = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<options>.*))?)?")
 
 
@@ -91,17 +89,10 @@ def _build(factory: Callable[..., World], name: str, options: dict[str, Any]) ->
 
 
 def _load_class(path: Path, name: str) -> Callable[..., World]:
-    """Runs the file as Python runs a script, so that it can import the files beside it."""
-    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
-    if not path.is_file() or spec is None or spec.loader is None:
-        raise FileError(f"{path}: there is no such file.")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    spec.loader.exec_module(module)
+    module = run_script(path, "world")
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
     if name not in classes:
-        own = [key for key, value in classes.items() if value.__module__ == spec.name]
+        own = [key for key, value in classes.items() if value.__module__ == module.__name__]
         cause = f"there is no class {quote(name)}" if name else f"name the world's class, as in {path}:Class"
         raise OptionError(f"{path}: {cause}.{suggest(name, own)}")
     return classes[name]

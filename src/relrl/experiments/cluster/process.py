@@ -6,11 +6,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from relrl.base.errors import ClusterError, RelrlError, WorldError
+from relrl.base.scripts import users_mistake
 from relrl.base.signals import exit_with
 from relrl.experiments.cluster.messages import Reply, pack, unpack
 from relrl.experiments.cluster.mirror import Mirror
 from relrl.experiments.release import release
-from relrl.worlds.mistakes import users_mistake
 
 
 def serve(pipe: Connection, root: str) -> None:

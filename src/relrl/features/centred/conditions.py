@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
-from relrl.logic.atoms import format_atom
+from relrl.logic.atoms import Atom, format_atom
 
 Status: TypeAlias = Literal["true", "open", "done", "extra", "unwanted", "needed", "urgent"]
 RELAXED: tuple[Status, ...] = ("needed", "urgent")
@@ -225,6 +225,10 @@ Condition: TypeAlias = Has | Neighbour | Link | Bridge | Same | Some | Someone |
 class Action(NamedTuple):
     name: str
     arity: int
+
+
+def action_of(atom: Atom) -> Action:
+    return Action(atom[0], len(atom) - 1)
 
 
 class Feature(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from relrl.base.clock import checkpoint
-from relrl.features.centred.conditions import Action
+from relrl.features.centred.conditions import Action, action_of
 from relrl.logic.atoms import Atom, Situation, format_atom
 
 Kind: TypeAlias = Literal["true", "open", "done", "chain", "longer", "named"]
@@ -69,7 +69,7 @@ class Language:
             for kind, some in (("true", atoms), ("open", situation.goal), ("done", situation.goal)):
                 predicates.update(self._see(Predicate(kind, atom[0], len(atom) - 1), atom) for atom in some)  # type: ignore[arg-type]
             for action in situation.actions:
-                self._see(Action(action[0], len(action) - 1), action)
+                self._see(action_of(action), action)
             starts = [atom[:2] for atom in atoms if len(atom) == 3]
             branching.update(name for (name, _), count in Counter(starts).items() if count > 1)
         for each in sorted(predicates):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
-from relrl.features.centred.conditions import OTHER_GOALS, Action
+from relrl.features.centred.conditions import OTHER_GOALS, Action, action_of
 from relrl.features.centred.lexicon import Lexicon
 from relrl.features.centred.scene import change_rows, make_room, new_scene, set_goals
 from relrl.features.centred.values import new_candidate
@@ -81,7 +81,7 @@ class Stage:
         rows, known = [], self._known_actions
         for action in actions:
             if action not in known:
-                number = self._actions.get(Action(action[0], len(action) - 1), -1)
+                number = self._actions.get(action_of(action), -1)
                 known[action] = self._row(number, action if number >= 0 else action[:1])
             rows.append(known[action])
         return self._table(rows)

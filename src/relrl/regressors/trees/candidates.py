@@ -8,7 +8,7 @@ import numpy as np
 
 from relrl.base.arrays import Flags, Floats
 from relrl.base.seeds import stream
-from relrl.features.centred.conditions import Action
+from relrl.features.centred.conditions import Action, action_of
 from relrl.features.queries.boards import Board, Oracle
 from relrl.features.queries.language import Language, Predicate, Query, variables_in
 from relrl.logic.atoms import Atom, Situation
@@ -19,10 +19,6 @@ from relrl.worlds.walks import random_walks
 REFINED = 2
 """Of the tests that hold on the way to a node, the variables of the last few may be asked about further."""
 KEPT = 5000
-
-
-def action_of(atom: Atom) -> Action:
-    return Action(atom[0], len(atom) - 1)
 
 
 class Batch(NamedTuple):

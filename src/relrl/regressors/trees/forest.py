@@ -6,10 +6,9 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 from relrl.base.options import is_number
 from relrl.features.centred.conditions import Action
 from relrl.features.queries.language import MOST_LITERALS, Kind, Part, Predicate, Query, query_text, variable_name
-from relrl.logic.atoms import format_atom
+from relrl.logic.atoms import MAX_ARITY, format_atom
 
 MAX_DEPTH = 100
-MAX_ARITY = 64
 
 
 class Split(NamedTuple):

@@ -7,12 +7,12 @@ import numpy as np
 
 from relrl.base.arrays import Flags
 from relrl.base.options import require_range
-from relrl.features.centred.conditions import Action
+from relrl.features.centred.conditions import Action, action_of
 from relrl.features.queries.boards import Board
 from relrl.features.queries.language import Query
 from relrl.logic.atoms import Atom
 from relrl.regressors.examples import Errors
-from relrl.regressors.trees.candidates import Candidates, action_of, stems
+from relrl.regressors.trees.candidates import Candidates, stems
 from relrl.regressors.trees.forest import MAX_DEPTH, Forest, Path, Split, Tree
 
 LEAST_SIDE = 3

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from relrl.base.arrays import Floats, Ints
 from relrl.base.options import Options, configure, require_range
 from relrl.features.aliasing import with_names
-from relrl.features.centred.conditions import Action
+from relrl.features.centred.conditions import Action, action_of
 from relrl.features.colours import ColourDistance
 from relrl.logic.atoms import Situation
 from relrl.regressors.examples import Prototype, example_of, pack_examples, unpack_examples
-from relrl.regressors.trees.candidates import Candidates, action_of
+from relrl.regressors.trees.candidates import Candidates
 from relrl.regressors.trees.forest import (
     Forest,
     count_leaves,
