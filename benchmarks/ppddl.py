@@ -3,6 +3,7 @@
 import argparse
 
 import relrl
+from relrl.base.errors import counted
 from tests.shared import IPPC_DOMAINS, PPDDL, ppddl_files
 
 MAX_STEPS = 500
@@ -31,7 +32,7 @@ def measure(name, seconds, seeds, baseline):
         tests = {title: (part, EPISODES_PER_PROBLEM * len(part)) for title, part in parts.items()}
     for seed in seeds:
         model = relrl.train(relrl.make(domain, *training), seconds=seconds, seed=seed)
-        print(f"{name}, seed {seed}: {model.size} rules in {model.run.seconds:.0f} s", flush=True)
+        print(f"{name}, seed {seed}: {counted(model.size, 'rule')} in {model.run.seconds:.0f} s", flush=True)
         for title, test in tests.items():
             print(f"  {title}: {figures(model, domain, *test)}", flush=True)
     for title, test in tests.items() if baseline else ():
