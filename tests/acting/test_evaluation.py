@@ -82,3 +82,10 @@ def test_a_file_named_random_is_pointed_out_and_can_be_named(world, write, tmp_p
     for file in ("./random", Path("random")):
         with pytest.raises(relrl.ModelError):
             relrl.evaluate(file, relrl.make(world))
+
+
+def test_fewer_episodes_than_problems_are_spread_over_them_with_a_note(examples, caplog):
+    world = relrl.make(examples / "courier/domain.pddl", examples / "courier/small")
+    result = relrl.evaluate("random", world, episodes=2)
+    assert [name[-7:] for name in result.by_problem()] == ["p4.pddl", "p8.pddl"]
+    assert "only 2 of the 8 problems" in caplog.text

@@ -61,3 +61,19 @@ def test_a_short_run_of_the_family_has_every_learner_and_judges_nothing(tmp_path
     report = relrl.reproduce("family", tmp_path, trials=1, episodes=4, jobs=1)
     assert [len(table.rows) for table in report.tables] == [8, 8, 8]
     assert {claim.verdict for claim in report.claims} == {"not tested"}
+
+
+def test_every_problem_is_tested_and_no_model_is_ahead_of_its_test_time(examples, tmp_path):
+    domain, problems = examples / "glacier/domain.pddl", [examples / "glacier/small"]
+    report = relrl.compare(domain, ["policy-gradient"], problems, tmp_path, trials=1, episodes=100, tests=2, jobs=1)
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
+    assert [int(row["trained"]) for row in rows] == [0, 0, 0, 0, 32, 100]
+    assert "5 greedy episodes" in report.page.read_text()
+
+
+def test_a_world_without_a_goal_has_no_share_solved(write, tmp_path):
+    text = "(define (domain d) (:action a :effect (increase (reward) 1))) (define (problem p) (:domain d))"
+    report = relrl.compare(path := write("d.pddl", text), ["q"], [], tmp_path, trials=1, episodes=2, tests=1, jobs=1)
+    assert "solved" not in report.page.read_text()
+    with pytest.raises(relrl.OptionError, match="has no goal"):
+        relrl.train(relrl.make(path), "svrrl-td")

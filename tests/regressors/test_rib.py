@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -134,3 +135,10 @@ def test_bounds_on_memory_change_no_result(monkeypatch):
     monkeypatch.setattr(colours, "MAX_POINTS", 60)
     monkeypatch.setattr(regressor, "CELLS_AT_ONCE", 50)
     assert train() == expected
+
+
+def test_stored_prototypes_that_the_distance_cannot_read_are_a_model_error():
+    model = relrl.train(world := relrl.make("blocks", size=3), "rib-q", episodes=20)
+    broken = [each._replace(action=("move", "nowhere")) for each in model.learned.items]
+    with pytest.raises(relrl.ModelError, match="do not fit"):
+        replace(model, learned=replace(model.learned, items=tuple(broken))).policy(world)

@@ -97,3 +97,8 @@ def test_p_learning_labels_anew_when_training_carries_on():
     other = relrl.train(world, "q-rrl:discount=0", episodes=200)
     assert relrl.evaluate(other, world).optimal < 0.9
     assert relrl.evaluate(relrl.train(world, "q-rrl:discount=0.9", episodes=300, start_from=other), world).optimal == 1
+
+
+def test_thousands_of_bare_names_are_refused():
+    with pytest.raises(relrl.LimitError, match="apart by name"):
+        relrl.train(relrl.make("backgammon"), "q", "tg", episodes=1)

@@ -1,5 +1,6 @@
 """Measuring a policy by greedy episodes, without learning."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -144,7 +145,7 @@ def evaluate_policy(
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation:
-    shares = share_out(world, episodes)
+    warn_of_skipped(shares := share_out(world, episodes))
     total = sum(share.episodes for share in shares)
     tests: list[Test] = []
     for share in shares:
@@ -161,9 +162,16 @@ def share_out(world: World, episodes: int | None) -> list[Share]:
     is_certain = isinstance(world, HasProblems) and getattr(world, "deterministic", True)
     total = episodes or len(problems) * (1 if is_certain else each)
     return [
-        Share(name, problem, len(range(place, total, len(problems))))
+        Share(name, problem, (place + 1) * total // len(problems) - place * total // len(problems))
         for place, (name, problem) in enumerate(problems.items())
     ]
+
+
+def warn_of_skipped(shares: list[Share]) -> None:
+    if (reached := sum(share.episodes > 0 for share in shares)) < len(shares):
+        logging.getLogger("relrl").warning(
+            f"The episodes reach only {reached:,} of the {len(shares):,} problems, at even steps through their list."
+        )
 
 
 def run_episodes(

@@ -28,7 +28,7 @@ _STUCK = "No action leads on from the start."
 
 def explain_choice(model: Model, world: World, *, seed: int = 0) -> str:
     """The first action that `solve` takes with this seed, with the rules that score it, and its nearest rivals."""
-    problem, policy = only_problem(world, "explain"), model.policy(world)
+    problem, policy = only_problem(world, "explain", "explain the model alone"), model.policy(world)
     if isinstance(policy, RulePolicy) and problem.has_goal:
         runner = policy.take_runner(problem.task)
         return "\n".join(_by_rules(policy.weights_for(runner), runner, seed))

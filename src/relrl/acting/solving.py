@@ -90,8 +90,8 @@ def solve(
     return Solution(now() - started, failure=failure, steps=planner.steps if planner else 0)
 
 
-def only_problem(world: World, command: str) -> ProblemWorld:
+def only_problem(world: World, command: str, advice: str = "use evaluate") -> ProblemWorld:
     problems = list(world.problems.values()) if isinstance(world, PddlWorld) else [world]
     if len(problems) != 1 or not isinstance(problem := problems[0], ProblemWorld):
-        raise OptionError(f"{command} takes one PDDL problem. For several, or for another kind of world, use evaluate.")
+        raise OptionError(f"{command} takes one PDDL problem. For several, or for another kind of world, {advice}.")
     return problem

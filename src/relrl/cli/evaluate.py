@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 import relrl
-from relrl.base.errors import OptionError
+from relrl.base.errors import OptionError, printable
 from relrl.cli.arguments import Against, Gigabytes, Json, MaxSteps, Plies, Problems, Scheduler, Seed, WorldSpec
 from relrl.cli.console import BAD_INPUT, note, progress_bar, say
 
@@ -102,9 +102,10 @@ def _is_about_plans(path: str) -> bool:
 def _show_parts(parts: "dict[str, relrl.Evaluation]") -> None:
     if not parts:
         return
-    width = max(len("problem"), *map(len, parts))
+    names = [printable(name).replace("\n", "\\n") for name in parts]
+    width = max(len("problem"), *map(len, names))
     say(f"{'problem':{width}}  episodes  solved  mean steps  mean reward")
-    for name, each in parts.items():
+    for name, each in zip(names, parts.values(), strict=True):
         solved = f"{each.solved:.1%}" if each.has_goal else "-"
         say(f"{name:{width}} {each.episodes:9} {solved:>7} {each.mean_steps:11.1f} {each.mean_reward:12.4g}")
     say("")

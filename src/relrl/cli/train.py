@@ -39,7 +39,7 @@ def train(
         list[str] | None,
         typer.Option(
             metavar="WORLD",
-            help="For a TD learner: a smaller world to learn first, or for PDDL a problem file or folder. "
+            help="For a TD learner: a smaller world to learn first, or for a domain a problem file or folder. "
             "Repeat it, smallest first.",
         ),
     ] = None,
@@ -53,14 +53,16 @@ def train(
     """
     from relrl.models.model import Run
     from relrl.training import budget, recipe_for
-    from relrl.worlds.catalog import files_of, is_pddl
+    from relrl.worlds.catalog import files_of, is_pddl, is_rddl
     from relrl.worlds.protocol import has_goal
 
     started, status = now(), 0
     with progress_bar("Training") as show:
         earlier = relrl.load(start_from) if start_from else None
         made = relrl.make(world, *problems or ())
-        specs = [(world, each) if is_pddl(world, problems or ()) else (each,) for each in curriculum or ()]
+        specs = [
+            (world, each) if is_rddl(world) or is_pddl(world, problems or ()) else (each,) for each in curriculum or ()
+        ]
         smaller = [relrl.make(*spec) for spec in specs]
         recipe = recipe_for(made, learner, regressor, earlier, bool(smaller))
         most_episodes, most_seconds = budget(recipe, episodes, seconds)

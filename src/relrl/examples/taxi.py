@@ -2,10 +2,11 @@
 
 from typing import Any
 
-import gymnasium
-
 from relrl import Atom
-from relrl.gymnasium import GymnasiumWorld
+from relrl.gymnasium import GymnasiumWorld  # First, because it says how to install Gymnasium.
+
+# isort: split
+import gymnasium
 
 ABOARD = 4
 MOVES = [(1, 0), (-1, 0), (0, 1), (0, -1)]  # The first four actions: south, north, east and west.

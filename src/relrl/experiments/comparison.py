@@ -24,7 +24,7 @@ from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.models.model import Model
 from relrl.training import starting_model
 from relrl.worlds.catalog import files_of, make
-from relrl.worlds.protocol import World, name_of
+from relrl.worlds.protocol import HasProblems, World, name_of
 
 
 class Trial(NamedTuple):
@@ -69,6 +69,7 @@ def compare(
         raise OptionError(f"compare takes a list of 1 to {len(STYLES)} learners, such as q, q/tg and sarsa:decay=0.9.")
     spec = tuple(os.fspath(part) for part in (world, *problems))
     made = make(*spec)
+    tests = max(tests, len(made.problems)) if isinstance(made, HasProblems) else tests
     for name in names:  # A bad one is refused before any trial has run.
         _recipe(made, name).settle(made)
     files = read_inputs(files_of(spec[0], made))
@@ -115,20 +116,31 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
     live = start.learned.regressor(world)
     learner = start.recipe.build(world, live, start.learning, start.seed)
     course, spent, checkpoints = learner.learn(world, trial.episodes), 0.0, []
+    earlier = 0, 0.0, start.learned
     for time in test_times(trial.episodes):
         started = now()
         with TimeLimit(trial.seconds - spent):
-            while learner.episodes < time and next(course, StopIteration) is not StopIteration:
-                pass
+            while learner.episodes < time:
+                if (
+                    start.recipe.family.in_rounds
+                ):  # The next may pass the test time, which then has the model before it.
+                    earlier = learner.episodes, spent + now() - started, start.learned.snapshot(live)
+                if next(course, StopIteration) is StopIteration:
+                    break
         spent += now() - started
-        model = replace(start, learned=start.learned.snapshot(live))
+        trained, seconds, learned = (
+            earlier if learner.episodes > time else (learner.episodes, spent, start.learned.snapshot(live))
+        )
+        model = replace(start, learned=learned)
         figures = _test(model, world, trial, seeds.getrandbits(63))
-        checkpoints.append(Checkpoint(time, learner.episodes, spent, model.size, *figures))
+        checkpoints.append(Checkpoint(time, trained, seconds, model.size, *figures))
     return checkpoints
 
 
-def _test(model: Model, world: World, trial: Trial, seed: int) -> tuple[float, float | None, float, float | None]:
+def _test(
+    model: Model, world: World, trial: Trial, seed: int
+) -> tuple[float | None, float | None, float, float | None]:
     result = evaluate(model, world, episodes=trial.tests, seconds=max(trial.seconds, 1), seed=seed)
     if isinstance(result, Duel):
         return result.win_rate, None, result.mean_steps, None
-    return result.solved, result.optimal, result.mean_steps, result.mean_reward
+    return result.solved if result.has_goal else None, result.optimal, result.mean_steps, result.mean_reward

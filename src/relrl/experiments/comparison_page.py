@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from relrl.base.arrays import Floats
-from relrl.base.errors import counted
+from relrl.base.errors import counted, printable
 from relrl.base.intervals import mean_interval
 from relrl.experiments.plots import Panel, curves_svg
 from relrl.experiments.report import Figure, Report, Table
@@ -19,10 +19,10 @@ class Checkpoint(NamedTuple):
 
     episode: int
     trained: int
-    """The episodes really learned from: fewer if the trial has ended, more if the learner takes them in rounds."""
+    """The episodes really learned from: fewer if the trial has ended, or if the learner takes them in rounds."""
     seconds: float
     size: int
-    solved: float
+    solved: float | None
     optimal: float | None
     mean_steps: float
     mean_reward: float | None
@@ -40,10 +40,11 @@ _MEASURES = {
     "seconds": ("training seconds", ".1f"),
     "trained": ("episodes", ",.0f"),
 }
+_SHARES = ("solved", "optimal")
 
 
 def build_report(world: str, curves: Curves, seconds: float, tests: int, seed: int, page: Path) -> Report:
-    trials = next(iter(curves.values()))
+    trials, world = next(iter(curves.values())), printable(world)
     introduction = (
         f"Each learner has {counted(len(trials), 'trial')} on {world}, from seed {seed}. A trial ends after "
         f"{counted(trials[0][-1].episode, 'episode')}, after {seconds:g} s of training, or when its learner has "
@@ -58,7 +59,13 @@ def build_report(world: str, curves: Curves, seconds: float, tests: int, seed: i
 def learning_curves(title: str, curves: Curves) -> Figure:
     times = [checkpoint.episode for checkpoint in next(iter(curves.values()))[0]]
     panels = [
-        Panel(_MEASURES[measure][0], times, {name: _values(trials, measure) for name, trials in curves.items()}, {})
+        Panel(
+            _MEASURES[measure][0],
+            times,
+            {name: _values(trials, measure) for name, trials in curves.items()},
+            {},
+            is_share=measure in _SHARES,
+        )
         for measure in _known(curves)
         if measure != "trained"
     ]
@@ -69,11 +76,11 @@ def learning_curves(title: str, curves: Curves) -> Figure:
 def end_table(title: str, curves: Curves) -> Table:
     known = _known(curves)
     rows = [
-        [name, *(_cell(_values(trials, measure)[:, -1].tolist(), _MEASURES[measure][1]) for measure in known)]
+        [name, *(_cell(_values(trials, measure)[:, -1].tolist(), measure) for measure in known)]
         for name, trials in curves.items()
     ]
     header = ["learner", *(_MEASURES[measure][0] for measure in known)]
-    return Table(title, "Means over trials, with the half-widths of their 95% intervals.", header, rows)
+    return Table(title, "Means over trials, with their 95% intervals.", header, rows)
 
 
 def _known(curves: Curves) -> list[str]:
@@ -85,7 +92,11 @@ def _values(trials: Sequence[Sequence[Checkpoint]], measure: str) -> Floats:
     return np.array([[getattr(checkpoint, measure) for checkpoint in trial] for trial in trials], np.float64)
 
 
-def _cell(samples: Sequence[float], style: str) -> str:
-    mean = fmean(samples)
-    margin = mean_interval(samples)[1] - mean if len(set(samples)) > 1 else 0
-    return f"{mean:{style}}" + f" ± {margin:{style}}" * bool(margin)
+def _cell(samples: Sequence[float], measure: str) -> str:
+    mean, style = fmean(samples), _MEASURES[measure][1]
+    if len(set(samples)) == 1:
+        return f"{mean:{style}}"
+    low, high = mean_interval(samples)
+    if measure in _SHARES:
+        return f"{mean:{style}} ({max(low, 0):{style}} to {min(high, 1):{style}})"
+    return f"{mean:{style}} ± {high - mean:{style}}"

@@ -23,6 +23,7 @@ from relrl.acting.evaluation import (
     run_episodes,
     share_out,
     summarise,
+    warn_of_skipped,
 )
 from relrl.base.errors import OptionError
 from relrl.base.files import PathLike
@@ -102,7 +103,8 @@ def _share_out(setup: _Setup, workers: Workers, progress: Callable[[int, int], N
     if isinstance(tested, Sides):
         counts, names = [setup.episodes or DEFAULT_GAMES], list(players_of(tested.game))
     else:
-        counts, names = [share.episodes for share in share_out(world, setup.episodes)], [RANDOM]
+        warn_of_skipped(shares := share_out(world, setup.episodes))
+        counts, names = [share.episodes for share in shares], [RANDOM]
     models = [each for each in (setup.model, setup.against) if each is not None and each not in names]
     files = read_inputs([*models, *files_of(setup.world[0], world)])
     total, done = sum(counts), 0

@@ -33,6 +33,7 @@ class Panel(NamedTuple):
     """For each label, a row for each trial and a column for each of `episodes`."""
     levels: Mapping[str, float]
     """Horizontal lines to compare with."""
+    is_share: bool = False
 
 
 @mpl.rc_context({"svg.hashsalt": "relrl", "text.parse_math": False, "text.usetex": False})
@@ -53,6 +54,7 @@ def _draw(axes: Axes, panel: Panel) -> None:
         axes.plot(panel.episodes, trials.mean(axis=0), color=colour, linestyle=dashes, label=label)
         if len(trials) > 1:
             low, high = np.array([mean_interval(column) for column in trials.T.tolist()]).T
+            low, high = np.clip([low, high], 0, 1) if panel.is_share else (low, high)
             axes.fill_between(panel.episodes, low, high, color=colour, alpha=0.18, linewidth=0)
     for label, level in panel.levels.items():
         axes.axhline(level, color="0.45", linewidth=0.8, linestyle=":", zorder=0)
@@ -68,6 +70,6 @@ def _draw(axes: Axes, panel: Panel) -> None:
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.set_xlim(0, panel.episodes[-1])
     lowest = min(trials.min() for trials in panel.curves.values())
-    axes.set_ylim(*((0, 1.1 * axes.get_ylim()[1]) if lowest >= 0 else ()))
+    axes.set_ylim(*((0, 1.05) if panel.is_share else (0, 1.1 * axes.get_ylim()[1]) if lowest >= 0 else ()))
     axes.set_title(panel.title, fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)

@@ -17,7 +17,7 @@ from relrl.learners.state_values import LookAheadValues, StateLearner, require_l
 from relrl.learners.td import LambdaSettings, TdLearner, TdSettings
 from relrl.regressors.protocol import HasPredictor
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import World
+from relrl.worlds.protocol import World, has_goal, name_of
 
 
 class Family:
@@ -27,6 +27,8 @@ class Family:
     default_episodes: float = 1000
     learns_from = "reward"
     plays_itself = False
+    in_rounds = False
+    """Whether it takes many episodes at a time."""
     takes_curriculum = True
     values = "actions"
     """What its regressor's values are of. A model can carry on only with a learner that agrees."""
@@ -90,6 +92,11 @@ class AfterStates(Family):
 
     def defaults(self, world: World, given: Options) -> Options:
         """Where chance varies the positions, greedy play explores enough."""
+        if not has_goal(world):
+            raise OptionError(
+                f"SVRRL learns the chance of success, and {name_of(world)} has no goal, only rewards. "
+                "Use policy-gradient, or a TD learner such as backward."
+            )
         if not isinstance(world, Game):
             return {"min_epsilon": 0.1}
         if given.get("discount", 1) != 1 or given.get("max_steps"):
@@ -117,6 +124,7 @@ class AfterStates(Family):
 
 class Gradient(Family):
     settings = GradientSettings
+    in_rounds = True
     default_episodes = math.inf
     takes_curriculum = False
 

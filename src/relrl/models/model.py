@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from relrl.base.errors import ModelError, counted, quote
+from relrl.base.errors import LimitError, ModelError, counted, quote
 from relrl.base.files import PathLike
 from relrl.base.options import Options, configure, require_range
 from relrl.learners.catalog import Recipe
@@ -16,6 +16,8 @@ from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of
+
+MAX_EXPLANATION = 500_000_000
 
 Value = TypeVar("Value")
 
@@ -82,13 +84,18 @@ class Model:
 
     def explain(self) -> str:
         """The model as text."""
-        return "\n".join([
+        lines = [
             f"{self.size_text}, learned by {self.recipe.learner} on {self.world} "
             f"in {counted(self.episodes, 'episode')} with seed {self.seed}.",
             f"learner:   {_format_options(asdict(self.learning))}",
             f"regressor: {self.recipe.regressor}:{_format_options(self.learned.settings)}",
-            *self.learned.explain(),
-        ])  # fmt: skip
+        ]
+        length = 0
+        for line in self.learned.explain():
+            lines.append(line)
+            if (length := length + len(line)) > MAX_EXPLANATION:
+                raise LimitError(f"the model's text has more characters than the limit of {MAX_EXPLANATION:,}.")
+        return "\n".join(lines)
 
     def save(self, path: PathLike) -> None:
         values, arrays = self.learned.pack()

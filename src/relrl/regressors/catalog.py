@@ -70,5 +70,8 @@ def known_regressors() -> Mapping[str, type[Learned[Any]]]:
 
 def regressor_named(name: str) -> type[Learned[Any]]:
     if name not in (known := known_regressors()):
-        raise OptionError(f"unknown regressor {quote(name)}.{suggest(name, known, listed=20)}")
+        raise OptionError(
+            f"unknown regressor {quote(name)}.{suggest(name, known, listed=20)} "
+            f"One of your own must be named in {FILES_VARIABLE}, on a cluster's workers too."
+        )
     return known[name]

@@ -66,10 +66,9 @@ def explain_examples(items: Sequence[Prototype]) -> Iterator[str]:
             yield f"goal:  {format_atoms(goal)}"
         if facts:
             yield f"given: {format_atoms(facts)}"
-        actions = [format_atom(prototype.action) for prototype in prototypes]
-        width = min(max(map(len, actions)), 40)
-        for action, prototype in zip(actions, prototypes, strict=True):
-            state = format_atoms(prototype.state) or "the empty state"
+        width = min(max(len(format_atom(action)) for action in {each.action for each in prototypes}), 40)
+        for prototype in prototypes:
+            action, state = format_atom(prototype.action), format_atoms(prototype.state) or "the empty state"
             yield f"{prototype.value:9.4g}  {action:{width}}  in  {state}"
 
 

@@ -129,7 +129,8 @@ class Dumped:
         return replace(self, given=replace(self, given=options).settings)
 
     def explain(self) -> Iterator[str]:
-        if lines := [str(line) for line in self._restored().explain()]:
+        given = self._restored().explain()
+        if lines := given.splitlines() if isinstance(given, str) else [str(line) for line in given]:
             yield from ("", *lines)
 
     def pack(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

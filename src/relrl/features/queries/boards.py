@@ -1,7 +1,7 @@
 """Situations in stores, on which the compiled matcher answers queries."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from relrl.base.arrays import Flags
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
+from relrl.base.files import MEGABYTE
 from relrl.features.centred.conditions import Action
 from relrl.features.queries.language import Predicate, Query, variables_in
 from relrl.logic.atoms import Atom, Situation, State
@@ -18,7 +19,8 @@ from relrl.logic.store import new_store, reserve, toggle_rows
 
 MAX_ATOMS = 2_000_000
 BOARDS_KEPT = 2000
-ATOMS_OF_A_KEPT_BOARD = 100
+BYTES_KEPT = 30 * MEGABYTE
+BYTES_PER_ATOM = 100
 
 
 class Board:
@@ -40,6 +42,7 @@ class Board:
         self._objects, self.store = objects, new_store([each.arity for each in predicates], len(objects) + 1)
         reserve(self.store, len(rows))
         toggle_rows(self.store, np.array(rows, np.int32).reshape(-1, width))
+        self.bytes = sum(self.store.arrays().values()) + BYTES_PER_ATOM * len(state)
 
     def numbers(self, action: Atom) -> list[int]:
         """One spare number stands for all the objects that are in no atom."""
@@ -74,16 +77,20 @@ class Oracle:
     def __init__(self, predicates: Iterable[Predicate]) -> None:
         self._predicates = list(dict.fromkeys(predicates))
         self._numbers = {predicate: number for number, predicate in enumerate(self._predicates)}
-        self._small: Callable[[State, State, State], Board] = lru_cache(BOARDS_KEPT)(self._new_board)
-        self._large: Callable[[State, State, State], Board] = lru_cache(2)(self._new_board)
+        self._boards: OrderedDict[tuple[State, State, State], Board] = OrderedDict()
+        self._bytes = 0
 
     def board(self, situation: Situation) -> Board:
-        is_small = len(situation.state) + len(situation.facts) <= ATOMS_OF_A_KEPT_BOARD
-        return (self._small if is_small else self._large)(situation.state, situation.goal, situation.facts)
-
-    def _new_board(self, state: State, goal: State, facts: State) -> Board:
+        """The boards last used are kept."""
+        if (key := (situation.state, situation.goal, situation.facts)) in self._boards:
+            self._boards.move_to_end(key)
+            return self._boards[key]
         checkpoint()
-        return Board(self._predicates, state, goal, facts)
+        board = self._boards[key] = Board(self._predicates, *key)
+        self._bytes += board.bytes
+        while len(self._boards) > BOARDS_KEPT or (self._bytes > BYTES_KEPT and len(self._boards) > 2):
+            self._bytes -= self._boards.popitem(last=False)[1].bytes
+        return board
 
     def asker(self, action: Action, queries: Sequence[Query]) -> Callable[[Board, Atom], Flags]:
         """A function that says which of the queries hold for an action of this kind."""

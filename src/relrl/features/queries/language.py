@@ -6,11 +6,13 @@ from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from relrl.base.clock import checkpoint
+from relrl.base.errors import LimitError
 from relrl.features.centred.conditions import Action, action_of
 from relrl.logic.atoms import Atom, Situation, format_atom
 
 Kind: TypeAlias = Literal["true", "open", "done", "chain", "longer", "named"]
 
+MAX_NAMES = 1000
 MOST_TESTS = 1500
 MOST_LITERALS = 6
 _TEXTS: dict[Kind, str] = {
@@ -76,9 +78,13 @@ class Language:
             if each.kind == "true" and each.arity == 2 and each.name not in branching:
                 predicates.update(self._chains(each))
         in_atoms = {obj for (of, _), objects in self._objects.items() if of in predicates for obj in objects}
-        for obj in sorted(set().union(*self._objects.values())):
-            if named(obj) or obj not in in_atoms:
-                predicates.add(self._see(Predicate("named", obj, 1), ("", obj)))
+        names = sorted(obj for obj in set().union(*self._objects.values()) if named(obj) or obj not in in_atoms)
+        if len(names) > MAX_NAMES:
+            raise LimitError(
+                f"a tree would have to tell {len(names):,} objects apart by name, and the limit is {MAX_NAMES:,}. "
+                "Describe the actions' arguments with atoms, or use rib or kbr; or for a game, svrrl-td."
+            )
+        predicates.update(self._see(Predicate("named", obj, 1), ("", obj)) for obj in names)
         self.predicates = sorted(predicates, key=lambda each: (list(_TEXTS).index(each.kind), each))
 
     def _see(self, of: Named, atom: Atom) -> Named:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints, with_room
+from relrl.base.errors import ModelError, RelrlError
 from relrl.logic.atoms import Situation
 from relrl.regressors.examples import Prototype
 from relrl.regressors.rib import forgetting
@@ -36,7 +37,12 @@ class Rib:
             "max",
             "variance",
         )
-        self._start(prototypes)
+        try:
+            self._start(prototypes)
+        except RelrlError:
+            raise
+        except (LookupError, ValueError) as error:  # They come from a file, and a world's distance trusts its input.
+            raise ModelError(f"the model's prototypes do not fit the distance, which gave {error!r}.") from error
 
     def __len__(self) -> int:
         return len(self._memory)
