@@ -155,6 +155,6 @@ def test_problems_with_chance_are_evaluated_by_many_episodes_each(run, examples)
     world = examples / "glacier/domain.pddl", examples / "glacier/small"
     run("train", *world, "--episodes", 300, "-o", "model")
     result = json.loads(run("evaluate", "model", *world, "--json").stdout)
-    assert [row["episodes"] for row in result["problems"]] == [30] * 5
+    assert [row["episodes"] for row in result["problems"]] == [30] * 8
     assert result["mean_reward_interval"][0] < result["mean_reward"] < 1000
     assert "no fixed plan" in run("evaluate", "model", *world, "--search", status=2).stderr

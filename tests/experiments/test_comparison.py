@@ -68,7 +68,7 @@ def test_every_problem_is_tested_and_no_model_is_ahead_of_its_test_time(examples
     report = relrl.compare(domain, ["policy-gradient"], problems, tmp_path, trials=1, episodes=100, tests=2, jobs=1)
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
     assert [int(row["trained"]) for row in rows] == [0, 0, 0, 0, 32, 100]
-    assert "5 greedy episodes" in report.page.read_text()
+    assert "8 greedy episodes" in report.page.read_text()
 
 
 def test_a_world_without_a_goal_has_no_share_solved(write, tmp_path):

@@ -1,0 +1,18 @@
+(define (problem small-6)
+  (:domain glacier)
+  (:objects
+    c1 c2 c3 c4 c5 c6 c7 c8 c9 c10 - camp)
+  (:init
+    (at c1)
+    (trail c1 c2) (trail c2 c1) (crevassed c1 c2) (crevassed c2 c1)
+    (trail c2 c3) (trail c3 c2)
+    (trail c2 c4) (trail c4 c2)
+    (trail c2 c5) (trail c5 c2)
+    (trail c3 c6) (trail c6 c3)
+    (trail c4 c7) (trail c7 c4) (crevassed c4 c7) (crevassed c7 c4)
+    (trail c7 c8) (trail c8 c7) (crevassed c7 c8) (crevassed c8 c7)
+    (trail c8 c9) (trail c9 c8)
+    (trail c8 c10) (trail c10 c8) (crevassed c8 c10) (crevassed c10 c8))
+  (:goal (forall (?c - camp) (stocked ?c)))
+  (:goal-reward 1000)
+  (:metric maximize (reward)))
