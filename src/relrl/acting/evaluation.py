@@ -1,6 +1,7 @@
 """Measuring a policy by greedy episodes, without learning."""
 
 import logging
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -22,7 +23,17 @@ from relrl.models.model import Model, load
 from relrl.regressors.rules.runs import SOLVED
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, goes_on, has_goal, name_of, tasks_of
+from relrl.worlds.protocol import (
+    HasProblems,
+    KnowsOptimum,
+    Status,
+    World,
+    declares_chance,
+    goes_on,
+    has_goal,
+    name_of,
+    tasks_of,
+)
 
 DEFAULT_EPISODES = 100
 LEAST_WITH_CHANCE = 30
@@ -158,8 +169,8 @@ def evaluate_policy(
 
 def share_out(world: World, episodes: int | None) -> list[Share]:
     problems = world.problems if isinstance(world, HasProblems) else {name_of(world): world}
-    each = max(LEAST_WITH_CHANCE, -(-DEFAULT_EPISODES // len(problems)))
-    is_certain = isinstance(world, HasProblems) and getattr(world, "deterministic", True)
+    each = max(LEAST_WITH_CHANCE, math.ceil(DEFAULT_EPISODES / len(problems)))
+    is_certain = isinstance(world, HasProblems) and not declares_chance(world)
     total = episodes or len(problems) * (1 if is_certain else each)
     return [
         Share(name, problem, (place + 1) * total // len(problems) - place * total // len(problems))

@@ -121,9 +121,8 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
         started = now()
         with TimeLimit(trial.seconds - spent):
             while learner.episodes < time:
-                if (
-                    start.recipe.family.in_rounds
-                ):  # The next may pass the test time, which then has the model before it.
+                # The next round may pass the test time, which then has the model before it.
+                if start.recipe.family.in_rounds:
                     earlier = learner.episodes, spent + now() - started, start.learned.snapshot(live)
                 if next(course, StopIteration) is StopIteration:
                     break

@@ -13,7 +13,7 @@ from relrl.learners.rules import RULES
 from relrl.regressors.catalog import regressor_named
 from relrl.regressors.protocol import Learned
 from relrl.worlds.games import Game, Player
-from relrl.worlds.protocol import HasPublishedSettings, World, has_goal, name_of, tasks_of
+from relrl.worlds.protocol import HasPublishedSettings, World, declares_chance, has_goal, name_of, tasks_of
 
 
 class System(NamedTuple):
@@ -103,7 +103,7 @@ class Recipe:
 
         A wrapper that only hands attributes on to such a world may have added chance to it.
         """
-        vouches = hasattr(type(world), "published_settings") and getattr(world, "deterministic", True)
+        vouches = hasattr(type(world), "published_settings") and not declares_chance(world)
         if vouches and isinstance(world, HasPublishedSettings):
             return world.published_settings(self.learner, earlier)
         return {}

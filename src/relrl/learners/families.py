@@ -90,13 +90,15 @@ class AfterStates(Family):
     plays_itself = True
     takes_curriculum = False
 
-    def defaults(self, world: World, given: Options) -> Options:
-        """Where chance varies the positions, greedy play explores enough."""
+    def require_fit(self, world: World, regressor: Options) -> None:
         if not has_goal(world):
             raise OptionError(
                 f"SVRRL learns the chance of success, and {name_of(world)} has no goal, only rewards. "
                 "Use policy-gradient, or a TD learner such as backward."
             )
+
+    def defaults(self, world: World, given: Options) -> Options:
+        """Where chance varies the positions, greedy play explores enough."""
         if not isinstance(world, Game):
             return {"min_epsilon": 0.1}
         if given.get("discount", 1) != 1 or given.get("max_steps"):

@@ -163,6 +163,11 @@ def has_goal(world: World) -> bool:
     return bool(getattr(world, "has_goal", True))
 
 
+def declares_chance(world: World) -> bool:
+    """Whether the world says that its outcomes are random. One that says nothing may still have chance."""
+    return not getattr(world, "deterministic", True)
+
+
 def constants_of(world: World) -> frozenset[str]:
     """The objects whose names matter: the world's attribute `constants`, if it has one."""
     return frozenset(getattr(world, "constants", ()))

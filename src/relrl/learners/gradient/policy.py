@@ -64,8 +64,9 @@ class RulePolicy:
             return situation.actions[greedy(self.values(situation).tolist(), rng)]
         task, runner, state = situation.task(), self._runner, situation.state
         state = frozenset(atom for atom in state if atom[0] not in task.derived) if task.axioms else state
-        if runner is None or runner.task is not task or self._end is None:
+        if runner is None or runner.task is not task:
             runner = self.take_runner(task)
+        if self._end is None:
             runner.start_from(state, rng.getrandbits(60))
         elif state != self._expected or (task.is_random and not self._pending):
             self._pending.clear()

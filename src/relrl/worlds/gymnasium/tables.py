@@ -129,8 +129,7 @@ def _pddl_atoms(world: ProblemWorld) -> Iterator[Atom]:
     yield from (*world.facts, *problem.init, *map(_as_goal, world.goal))
     for name, signature in problem.domain.predicates.items():
         if name not in static:
-            fillers = [[obj for obj, kinds in problem.objects.items() if kinds & admitted] for admitted in signature]
-            yield from _ground(name, fillers, "atoms")
+            yield from _ground(name, [*map(problem.objects_of, signature)], "atoms")
 
 
 def _pddl_actions(world: ProblemWorld) -> Iterator[Atom]:

@@ -1,11 +1,11 @@
 """Finding the problem files among the files and folders that a user names."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from relrl.base.errors import FileError, PddlError
 from relrl.base.files import PathLike
+from relrl.base.sources import files_under
 from relrl.worlds.pddl.problem import kinds_defined
 
 
@@ -17,7 +17,7 @@ def problem_files(domain: PathLike, given: Iterable[PathLike]) -> Iterator[Path]
     for path in paths:
         found = [path]
         if path.is_dir():
-            found = sorted(filter(_is_pddl, path.rglob("*")), key=_natural_order)
+            found = files_under(path, ".pddl")
         # A folder or a shell pattern often takes in the domain file as well.
         if path.is_dir() or len(paths) > 1:
             found = [
@@ -35,12 +35,3 @@ def require_problems(domain: PathLike, given: Iterable[PathLike]) -> list[Path]:
     if not (paths := list(dict.fromkeys(problem_files(domain, given)))):
         raise PddlError(f"{domain}: a domain needs problems. Give problem files or folders after it.")
     return paths
-
-
-def _is_pddl(path: Path) -> bool:
-    return path.suffix.lower() == ".pddl" and not path.name.startswith(".") and path.is_file()
-
-
-def _natural_order(path: Path) -> str:
-    """Puts p2 before p10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(12), str(path))

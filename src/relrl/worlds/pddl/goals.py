@@ -90,7 +90,7 @@ class GroundGoal:
         problem, kinds = self._problem, dict(expansion.variables)
         found = [outer]
         for literal in filter(_picks, expansion.conditions):
-            if not found[:1] or not kinds.keys() & set(literal.atom[1:]) <= found[0].keys():
+            if found and not kinds.keys() & set(literal.atom[1:]) <= found[0].keys():
                 found = [more for binding in found for more in self._matches(literal.ground(binding).atom, binding)]
         for variable, admitted in expansion.variables:
             if found and variable not in found[0]:
@@ -120,7 +120,7 @@ class GroundGoal:
         return index
 
     def _find_objects(self, admitted: Type) -> list[str]:
-        return sorted(name for name, kinds in self._problem.objects.items() if not admitted.isdisjoint(kinds))
+        return sorted(self._problem.objects_of(admitted))
 
     def _count(self, instances: int) -> None:
         self._instances += instances

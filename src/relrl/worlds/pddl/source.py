@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeAlias
 
-from relrl.base.errors import LimitError, PddlError, printable
-from relrl.base.files import MEGABYTE, PathLike, read_bytes
+from relrl.base.errors import LimitError, PddlError
+from relrl.base.files import MEGABYTE, PathLike
+from relrl.base.sources import NOT_UTF8_CHARACTER, NOT_UTF8_TEXT, place_of, pointing_at, read_source
 from relrl.worlds.pddl.brackets import misplaced_bracket
 
 Node: TypeAlias = "list[str | Node]"
@@ -19,7 +20,6 @@ Node: TypeAlias = "list[str | Node]"
 MAX_BYTES = 64 * MEGABYTE
 MAX_LISTS = 3_000_000
 MAX_DEPTH = 100
-SHOWN_WIDTH = 100
 
 _COMMENT = re.compile(r";.*")
 _TOKEN = re.compile(r"[()]|[^\s()][^\s()?]*")
@@ -28,14 +28,12 @@ _TOKEN = re.compile(r"[()]|[^\s()][^\s()?]*")
 class Source:
     def __init__(self, path: PathLike) -> None:
         self.path = path
-        # Old files have comments in other encodings. A replaced byte anywhere else is refused below.
-        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig", errors="replace")
-        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._text = read_source(path, MAX_BYTES)
         self._code = _COMMENT.sub("", self._text)
         if "\0" in self._code:
-            raise PddlError(f"{path}:1:1: this is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8.")
+            raise PddlError(f"{path}:1:1: {NOT_UTF8_TEXT}")
         if (offset := self._code.find("\ufffd")) >= 0:
-            raise self._error_at(offset, 1, "this character is not UTF-8. Save the file as UTF-8.")
+            raise self._error_at(offset, 1, NOT_UTF8_CHARACTER)
         if self._code.count("(") > MAX_LISTS:
             raise LimitError(f"{path}: the file has more pairs of brackets than the limit of {MAX_LISTS:,}.")
         with collector_paused():
@@ -91,13 +89,7 @@ class Source:
 
     def _error_at(self, offset: int, length: int, message: str) -> PddlError:
         """Removing comments moved nothing within its line, so `offset` in the code gives line and column."""
-        row = self._code.count("\n", 0, offset)
-        column = offset - self._code.rfind("\n", 0, offset) - 1
-        line = self._text.split("\n", row + 1)[row].replace("\t", " ")
-        start = max(column - SHOWN_WIDTH // 2, 0) if column + length > SHOWN_WIDTH else 0
-        shown = printable(line[start : start + SHOWN_WIDTH].rstrip())
-        marker = " " * len(printable(line[start:column])) + "^" * min(length, SHOWN_WIDTH // 2)
-        return PddlError(f"{self.path}:{row + 1}:{column + 1}: {message}\n    {shown}\n    {marker}")
+        return PddlError(pointing_at(self.path, self._text, *place_of(self._code, offset), length, message))
 
 
 def _length(item: "str | Node") -> int:

@@ -69,6 +69,9 @@ class Problem:
     def has_goal(self) -> bool:
         return self.goal != FALSE
 
+    def objects_of(self, admitted: Type) -> list[str]:
+        return [name for name, kinds in self.objects.items() if not admitted.isdisjoint(kinds)]
+
 
 def format_pddl(atom: Atom, positive: bool = True) -> str:
     text = f"({' '.join(atom)})"

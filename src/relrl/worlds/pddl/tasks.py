@@ -28,12 +28,7 @@ def task_of(problem: Problem) -> Task:
     arities |= {type_atom(admitted, "")[0]: 1 for admitted in types}
     arities |= {atom[0]: len(atom) - 1 for atom in (*goal.facts, *(axiom.head for axiom in axioms))}
     values = {_defined_atom(term): value for term, value in problem.values.items()}
-    typed = [
-        type_atom(admitted, name)
-        for admitted in types
-        for name, kinds in problem.objects.items()
-        if not admitted.isdisjoint(kinds)
-    ]
+    typed = [type_atom(admitted, name) for admitted in types for name in problem.objects_of(admitted)]
     operators = [_operator(domain.schemas[name], problem) for name in sorted(domain.schemas)]
     init = [*problem.init, *values, *typed, *dict.fromkeys(goal.facts)]
     return Task(

@@ -1,13 +1,13 @@
 """Finding the instances among the files and folders that a user names, each with its non-fluents."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from relrl.base.errors import FileError, quote
 from relrl.base.files import PathLike
+from relrl.base.sources import files_under
 from relrl.worlds.rddl.errors import RddlError
 from relrl.worlds.rddl.source import Source
 
@@ -24,7 +24,7 @@ class Instance(NamedTuple):
 
 def read_sources(domain: Source, given: Iterable[PathLike]) -> list[Source]:
     """The files given and the `.rddl` files under the folders given, or else the domain's own file."""
-    files = dict.fromkeys(file for path in given for file in _files_under(Path(path)))
+    files = dict.fromkeys(file for path in given for file in _files_named(Path(path)))
     return [domain if file.exists() and file.samefile(domain.path) else Source(file) for file in files] or [domain]
 
 
@@ -55,10 +55,9 @@ def _non_fluents(instance: Any, source: Source, others: list[Source]) -> Any | N
     raise source.error(f"there is no non-fluents block named {quote(name)}. If a file has it, give that too.", name)
 
 
-def _files_under(path: Path) -> list[Path]:
+def _files_named(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = [file for file in path.rglob("[!.]*") if file.suffix.lower() == ".rddl" and file.is_file()]
-    if not found:
+    if not (found := files_under(path, ".rddl")):
         raise FileError(f"{path}: this folder has no instance files (*.rddl).")
-    return sorted(found, key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(12), str(file)))
+    return found

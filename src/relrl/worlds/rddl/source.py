@@ -11,22 +11,20 @@ from typing import Any
 from ply.yacc import NullLogger
 from pyRDDLGym.core.parser.parser import RDDLlex, RDDLParser
 
-from relrl.base.errors import printable, quote
-from relrl.base.files import MEGABYTE, PathLike, read_bytes
+from relrl.base.errors import quote
+from relrl.base.files import MEGABYTE, PathLike
+from relrl.base.sources import NOT_UTF8_CHARACTER, NOT_UTF8_TEXT, place_of, pointing_at, read_source
 from relrl.worlds.rddl.errors import RddlError, reporting
 
 MAX_BYTES = 16 * MEGABYTE
-SHOWN_WIDTH = 100
 
 
 class Source:
     def __init__(self, path: PathLike) -> None:
         self.path = path
-        # Old files have comments in other encodings. A replaced byte anywhere else is refused by the lexer.
-        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig", errors="replace")
-        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if "\0" in text:
-            raise RddlError(f"{path}:1:1: this is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8.")
+        self._text = read_source(path, MAX_BYTES)
+        if "\0" in self._text:
+            raise RddlError(f"{path}:1:1: {NOT_UTF8_TEXT}")
         with reporting(str(path)):
             try:
                 blocks = _parser().parse(self._text)
@@ -47,12 +45,7 @@ class Source:
 
     def _error_at(self, offset: int | None, message: str) -> RddlError:
         offset = len(self._text.rstrip()) if offset is None else offset
-        row, column = self._text.count("\n", 0, offset), offset - self._text.rfind("\n", 0, offset) - 1
-        line = self._text.split("\n", row + 1)[row].replace("\t", " ")
-        start = max(column - SHOWN_WIDTH // 2, 0) if column >= SHOWN_WIDTH else 0
-        shown = printable(line[start : start + SHOWN_WIDTH].rstrip())
-        marker = " " * len(printable(line[start:column])) + "^"
-        return RddlError(f"{self.path}:{row + 1}:{column + 1}: {message}\n    {shown}\n    {marker}")
+        return RddlError(pointing_at(self.path, self._text, *place_of(self._text, offset), 1, message))
 
 
 class _Mistake(RddlError):
@@ -64,7 +57,7 @@ class _Lexer(RDDLlex):  # type: ignore[misc]
 
     def t_error(self, token: Any) -> None:
         if token.value[0] == "\ufffd":
-            raise _Mistake(token.lexpos, "this character is not UTF-8. Save the file as UTF-8.")
+            raise _Mistake(token.lexpos, NOT_UTF8_CHARACTER)
         raise _Mistake(token.lexpos, f"RDDL has no character {quote(token.value[0])}.")
 
 

@@ -1,0 +1,37 @@
+"""What the readers of PDDL and RDDL share: finding files, reading their text, and pointing into it."""
+
+import re
+from pathlib import Path
+
+from relrl.base.errors import printable
+from relrl.base.files import PathLike, read_bytes
+
+SHOWN_WIDTH = 100
+NOT_UTF8_TEXT = "this is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8."
+NOT_UTF8_CHARACTER = "this character is not UTF-8. Save the file as UTF-8."
+
+
+def files_under(folder: Path, suffix: str) -> list[Path]:
+    """All but the hidden ones, with p2 before p10."""
+    found = (file for file in folder.rglob("[!.]*") if file.suffix.lower() == suffix and file.is_file())
+    return sorted(found, key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(12), str(file)))
+
+
+def read_source(path: PathLike, most_bytes: int) -> str:
+    """Old files have comments in other encodings, so bad bytes are replaced. The reader refuses them elsewhere."""
+    text = read_bytes(path, most_bytes).decode("utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def place_of(text: str, offset: int) -> tuple[int, int]:
+    """The row and the column, from 0."""
+    return text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1
+
+
+def pointing_at(path: PathLike, text: str, row: int, column: int, length: int, message: str) -> str:
+    """The message after its place, and then the line with `length` characters marked."""
+    line = text.split("\n", row + 1)[row].replace("\t", " ")
+    start = max(column - SHOWN_WIDTH // 2, 0) if column + length > SHOWN_WIDTH else 0
+    shown = printable(line[start : start + SHOWN_WIDTH].rstrip())
+    marker = " " * len(printable(line[start:column])) + "^" * min(length, SHOWN_WIDTH // 2)
+    return f"{path}:{row + 1}:{column + 1}: {message}\n    {shown}\n    {marker}"
