@@ -1,7 +1,7 @@
-"""Whole commands on the Autoscale benchmarks: `python -m benchmarks.autoscale OUT.json [options]`.
+"""Whole commands on the Autoscale and ADL benchmarks: `python -m benchmarks.autoscale OUT.json [options]`.
 
-A run goes on from what OUT.json holds. plado checks every plan. Fast Downward is GPL, so it only ever runs as a
-separate process; the package up-fast-downward carries a build.
+A run goes on from what OUT.json holds. plado checks every plan of relrl's. Fast Downward is GPL, so it only ever runs
+as a separate process; the package up-fast-downward carries a build.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -20,24 +21,23 @@ import relrl
 from tests.plado_oracle import Plado
 from tests.shared import DATA
 
-AUTOSCALE = DATA / "autoscale"
+AUTOSCALE, ADL = DATA / "autoscale", DATA / "adl"
 SETS = {"develop": [f"p{n:02}" for n in range(2, 30, 6)], "report": [f"p{n:02}" for n in range(3, 31, 3)]}
 GIGABYTES = 4
+LAMA = Path(__file__).with_name("lama-first.json")
+SLOW = 10
 
 
 def files_of(domain, name):
-    folder = AUTOSCALE / domain / "testing"
+    folder = ADL / domain.removeprefix("adl-") if domain.startswith("adl-") else AUTOSCALE / domain / "testing"
     own = folder / f"domain-{name}.pddl"
     return own if own.exists() else folder / "domain.pddl", folder / f"{name}.pddl"
 
 
-def command_of(options, domain, files):
-    if options.lama:
-        limits = ["--overall-memory-limit", f"{GIGABYTES}G", "--plan-file", "plan"]
-        return [sys.executable, options.lama.resolve(), *limits, "--alias", "lama-first", *files]
-    models = [path.resolve() for path in options.models.glob(f"{domain}.relrl")] if options.models else []
-    limits = ["--seconds", options.seconds, "--gigabytes", GIGABYTES]
-    return [sys.executable, "-m", "relrl", "solve", *models, *files, *limits, "--json", "-o", "plan"]
+def problems_of(domain, sets):
+    if domain.startswith("adl-"):
+        return sorted(path.stem for path in files_of(domain, "")[0].parent.glob("*.pddl") if path.stem != "domain")
+    return [name for each in sets for name in SETS.get(each, [each])]
 
 
 def is_valid(plan, domain, problem, scratch):
@@ -49,10 +49,26 @@ def is_valid(plan, domain, problem, scratch):
     return Plado(copy, problem).accepts([line.strip("()").split() for line in plan.splitlines() if line[:1] == "("])
 
 
-def run(options, domain, name):
-    files = [path.resolve() for path in files_of(domain, name)]
+def run_lama(options, domain, name):
+    """It is limited and timed by its processor time, so that other work on the machine does not count against it."""
+    limits = ["--overall-memory-limit", f"{GIGABYTES}G", "--overall-time-limit", f"{options.seconds:.0f}s"]
+    command = [sys.executable, options.lama.resolve(), *limits, "--alias", "lama-first", *files_of(domain, name)]
     with tempfile.TemporaryDirectory() as scratch:
-        command, started = [*map(str, command_of(options, domain, files))], time.perf_counter()
+        with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as lama:
+            log, usage = lama.stdout.read(), os.wait4(lama.pid, 0)[2]
+        seconds = round(usage.ru_utime + usage.ru_stime, 2)
+    cost = re.search(r"Plan cost: (\d+)", log)
+    result = {"cost": float(cost[1]) if cost and seconds <= options.seconds else None, "seconds": seconds}
+    return result | {"unsolvable": True} if "no solution" in log.lower() else result
+
+
+def run_relrl(options, domain, name):
+    files = [path.resolve() for path in files_of(domain, name)]
+    models = [path.resolve() for path in options.models.glob(f"{domain}.relrl")] if options.models else []
+    limits = ["--seconds", str(options.seconds), "--gigabytes", str(GIGABYTES)]
+    command = [sys.executable, "-m", "relrl", "solve", *models, *files, *limits, "--json", "-o", "plan"]
+    with tempfile.TemporaryDirectory() as scratch:
+        started = time.perf_counter()
         with subprocess.Popen(
             command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
         ) as process:
@@ -64,11 +80,8 @@ def run(options, domain, name):
         result = {"cost": None, "seconds": round(time.perf_counter() - started, 2)}
         if process.returncode:
             return result | {"failure": (notes or output).strip().splitlines()[-1]}
-        text = Path(scratch, "plan").read_text()
-        if not is_valid(text, *files, Path(scratch)):
+        if not is_valid(Path(scratch, "plan").read_text(), *files, Path(scratch)):
             raise AssertionError(f"plado rejects the plan for {domain} {name}")
-    if options.lama:
-        return result | {"cost": float(re.search(r"cost = (\d+)", text)[1])}
     return result | {key: json.loads(output)[key] for key in ("cost", "found_by", "search")}
 
 
@@ -106,6 +119,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--models", type=Path, help="a folder with DOMAIN.relrl for the domains that have a model")
     parser.add_argument("--lama", type=Path, metavar="FAST_DOWNWARD.py", help="run LAMA-first in place of relrl")
+    parser.add_argument("--jobs", type=int, default=1, help="how many problems are run at once")
     options = parser.parse_args()
     settings = {"seconds": options.seconds, "models": str(options.models), "lama": bool(options.lama)}
     saved = json.loads(options.output.read_text()) if options.output.exists() else {"settings": settings, "results": {}}
@@ -113,13 +127,15 @@ def main():
         parser.error(f"{options.output} was made with other settings: {saved['settings']}")
     if not options.lama:
         compile_kernels()
-    for domain in options.domains:
-        for name in (name for each in options.problems for name in SETS.get(each, [each])):
-            if (key := f"{domain}/{name}") not in saved["results"]:
-                saved["results"][key] = run(options, domain, name)
-                print(key, saved["results"][key], flush=True)
-                (draft := options.output.with_suffix(".draft")).write_text(json.dumps(saved, indent=1))
-                draft.replace(options.output)
+    run = run_lama if options.lama else run_relrl
+    keys = [f"{domain}/{name}" for domain in options.domains for name in problems_of(domain, options.problems)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        jobs = {pool.submit(run, options, *key.split("/")): key for key in keys if key not in saved["results"]}
+        for job in as_completed(jobs):
+            saved["results"][jobs[job]] = job.result()
+            print(jobs[job], job.result(), flush=True)
+            (draft := options.output.with_suffix(".draft")).write_text(json.dumps(saved, indent=1))
+            draft.replace(options.output)
     report(saved["results"], options.seconds)
 
 
