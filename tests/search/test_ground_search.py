@@ -65,7 +65,7 @@ def test_each_strategy_finds_a_plan_exactly_where_there_is_one(problems):
     verdicts = []
     for problem, space in problems:
         verdicts.append(possible := has_plan(problem.simulator))
-        for seed, strategy in enumerate([*STRATEGIES.values(), *RESTARTED] if possible is not None else ()):
+        for seed, strategy in enumerate([*STRATEGIES.values(), *RESTARTED["restarts"]] if possible is not None else ()):
             own = finished(without_dead_ends(space)) or space if seed % 2 else space
             plan = searched(own, strategy, seed).plan()
             assert (plan is not None) == possible

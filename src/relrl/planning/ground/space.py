@@ -46,6 +46,7 @@ class GroundSpace(Bundle):
     listed: Ints  # Room for all facts.
     facts: int
     actions: int
+    work: int = 0  # Done in it by any search, at a few nanoseconds each. Unlike time, it is the same in every run.
 
     def __init__(
         self,
@@ -190,11 +191,13 @@ def is_doomed(space: GroundSpace, action: int, after: Bits) -> bool:
 
 @routine
 def list_applicable(space: GroundSpace, state: Bits, actions: Ints) -> int:
-    count = 0
+    count = work = 0
     for fact in space.listed[: list_facts(state, space.listed)]:
+        work += 2 + len(row(space.watchers, fact))
         for action in row(space.watchers, fact):
             if is_enabled(space, state, as_int(action)):
                 actions[count], count = action, count + 1
+    space.work += work + len(state) + 3 * count
     return count
 
 
@@ -202,6 +205,7 @@ def list_applicable(space: GroundSpace, state: Bits, actions: Ints) -> int:
 def apply(space: GroundSpace, state: Bits, action: int, after: Bits) -> None:
     """A fact that is both deleted and added holds afterwards."""
     copy(state, after)
+    space.work += 20 + len(state) // 2 + 3 * (space.effect_starts[action + 1] - space.effect_starts[action])
     for is_add in (False, True):
         _change(space, after, action, is_add)
         for effect in range(space.effect_starts[action], space.effect_starts[action + 1]):
@@ -231,6 +235,7 @@ def _derive(space: GroundSpace, state: Bits) -> None:
     for axiom in range(len(space.waiting)):
         space.waiting[axiom] = space.needs.starts[first_axiom + axiom + 1] - space.needs.starts[first_axiom + axiom]
     size, negated = list_facts(state, queue), 0
+    space.work += 2 * len(space.waiting) + space.facts
     while size or negated < len(space.negated_derived):
         if size:
             size -= 1

@@ -14,7 +14,7 @@ import numpy as np
 from relrl.base.arrays import Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
-from relrl.planning.ground.lists import as_int, row
+from relrl.planning.ground.lists import Naturals, as_int, row
 from relrl.planning.ground.space import NEVER, NO_ACTION, Bits, GroundSpace, list_facts
 
 DEAD_END = -1
@@ -30,6 +30,7 @@ IGNORED, ALL_OF, ONE_OF = range(3)
 class FF(Bundle):
     fresh: Ints  # [operator]: its price, above WAITING_BITS that count its needs
     tallies: Ints  # [operator]: the same, as needs get their costs. One addition does for both.
+    ready: Naturals  # The operators whose last need has the present cost, and room for one more.
     costs: Ints  # [fact]
     supporters: Ints  # [fact]
     is_goal: Ints  # [fact]
@@ -43,11 +44,10 @@ class FF(Bundle):
     nearest: int = 0
     subgoal_count: int = 0
     evaluations: int = 0
-    work: int = 0
 
     def __init__(self, space: GroundSpace, prices: Ints) -> None:
         self.fresh = np.append(prices, 0).astype(np.int64)[space.action_of] << WAITING_BITS | space.needs.lengths()
-        self.tallies = np.empty_like(self.fresh)
+        self.tallies, self.ready = np.empty_like(self.fresh), np.empty(len(self.fresh) + 1, np.uint32)
         self.costs, self.supporters, self.is_goal, self.aims, self.subgoals = np.zeros((5, space.facts), np.int32)
         self.is_goal[space.goal], self.aims[space.goal], self.aim_count = 1, ALL_OF, len(space.goal)
         self.buckets = np.zeros(UNREACHED, np.int32)
@@ -70,9 +70,9 @@ def is_in_plan(ff: FF, action: int) -> bool:
 @kernel
 def _spread_costs(ff: FF, space: GroundSpace, state: Bits) -> bool:
     """Dijkstra's algorithm, where an operator fires when its last need is settled. Returns whether all goals are."""
-    costs, tallies, users, gives = ff.costs, ff.tallies, space.users, space.gives
+    costs, tallies, fresh = ff.costs, ff.tallies, ff.fresh
     for operator in range(len(tallies)):
-        tallies[operator] = ff.fresh[operator]
+        tallies[operator] = fresh[operator]
     for fact in range(len(costs)):
         costs[fact] = UNREACHED
     entries = 0
@@ -81,34 +81,43 @@ def _spread_costs(ff: FF, space: GroundSpace, state: Bits) -> bool:
     for derived in space.negated_derived:
         if costs[space.negations[derived]]:
             entries = _enqueue(ff, as_int(space.negations[derived]), 0, entries)
-    cost, highest, goals_left, work, ff.nearest = 0, 0, ff.aim_count, 0, NEVER
+    cost, highest, goals_left, ff.nearest = 0, 0, ff.aim_count, NEVER
     while goals_left and cost <= highest:
-        entry = ff.buckets[cost]
-        if not entry:
-            cost += 1
-            continue
-        settled, ff.buckets[cost] = ff.entries[entry, FACT], ff.entries[entry, NEXT]
-        if costs[settled] < cost:
-            continue
-        if ff.aims[settled] == ALL_OF:
-            goals_left -= 1
-        elif ff.aims[settled] == ONE_OF and ff.nearest == NEVER:
-            goals_left, ff.nearest = goals_left - 1, settled
-        work += as_int(users.starts[settled + 1] - users.starts[settled])
-        for use in range(users.starts[settled], users.starts[settled + 1]):
-            user = users.items[use]
-            tally = tallies[user] + (cost << WAITING_BITS) - 1
-            tallies[user] = tally
-            if not tally & (1 << WAITING_BITS) - 1:
-                total = min(tally >> WAITING_BITS, MOST_COST)
-                for gift in range(gives.starts[user], gives.starts[np.uint64(user) + np.uint64(1)]):
-                    if total < costs[gives.items[gift]]:
-                        ff.supporters[gives.items[gift]], highest = user, max(highest, total)
-                        entries = _enqueue(ff, as_int(gives.items[gift]), total, entries)
+        entry, ff.buckets[cost], ready = ff.buckets[cost], 0, 0
+        while entry and goals_left:
+            settled, entry = as_int(ff.entries[entry, FACT]), ff.entries[entry, NEXT]
+            if costs[settled] == cost:
+                if ff.aims[settled] == ALL_OF:
+                    goals_left -= 1
+                elif ff.aims[settled] == ONE_OF and ff.nearest == NEVER:
+                    goals_left, ff.nearest = goals_left - 1, settled
+                ready = _settle(ff, space, settled, ready)
+        starts, gives = space.gives.starts, space.gives.items
+        for operator in ff.ready[: ready if goals_left else 0]:
+            total = min(tallies[operator] >> WAITING_BITS, MOST_COST)
+            for gift in range(np.uint64(starts[operator]), np.uint64(starts[operator + np.uint64(1)])):
+                if total < costs[gives[gift]]:
+                    ff.supporters[gives[gift]], highest = operator, max(highest, total)
+                    entries = _enqueue(ff, as_int(gives[gift]), total, entries)
+        space.work += ready
+        cost += not ff.buckets[cost]
     for unused in range(cost, highest + 1):
         ff.buckets[unused] = 0
-    ff.work += work + 4 * entries + (len(tallies) + highest) // 4
+    space.work += 6 * entries + (len(tallies) + highest) // 4
     return not goals_left
+
+
+@kernel
+def _settle(ff: FF, space: GroundSpace, fact: int, count: int) -> int:
+    """Add the operators that waited only for this fact to the `count` ready ones. A branch would often be missed."""
+    tallies, ready, users = ff.tallies, ff.ready, row(space.users, fact)
+    change = (as_int(ff.costs[fact]) << WAITING_BITS) - 1
+    for user in users:
+        tally = tallies[user] + change
+        tallies[user], ready[np.uint64(count)] = tally, user
+        count += not tally & (1 << WAITING_BITS) - 1
+    space.work += len(users) // 2
+    return count
 
 
 @kernel

@@ -28,6 +28,10 @@ class Landmarks(NamedTuple):
     """The one should be reached before the other, which is a goal."""
 
 
+_NONE = np.zeros(0, np.int64)
+NO_LANDMARKS = Landmarks(_NONE, (_NONE, _NONE), (_NONE, _NONE))
+
+
 @dataclass(eq=False)
 class _Labels(Bundle):
     items: Ints

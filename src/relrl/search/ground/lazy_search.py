@@ -23,7 +23,7 @@ from relrl.search.ground.agenda import set_agenda
 from relrl.search.ground.ff import DEAD_END, FF, estimate, is_in_plan
 from relrl.search.ground.landmark_count import LandmarkCount, count_landmarks
 from relrl.search.ground.landmarks import Landmarks
-from relrl.search.ground.lookahead import Lookahead, look_ahead
+from relrl.search.ground.lookahead import Lookahead, follow, look_ahead
 from relrl.search.ground.novelty import Novelty, novelty_of
 from relrl.search.ground.open_lists import NONE, OpenLists, peek, pop, push, whose_turn
 from relrl.search.ground.prices import unit_prices
@@ -33,9 +33,11 @@ from relrl.search.ground.subgoal_count import Subgoals, count_subgoals
 WORK_PER_CALL = 5_000_000  # Some tens of milliseconds.
 BOOST = 1000
 KEYS_PER_AIM, PARTITIONS_PER_COUNT = 256, 127
+TIES = KEYS_PER_AIM // 4  # So the three novelties fit in the keys too.
 FF_PREFERRED, LANDMARKS_PREFERRED, BY_FF, BY_LANDMARKS, BY_NOVELTY = range(5)
 LISTS = 5
 UNBEATEN = 2**62
+NO_STEPS = np.zeros(0, np.int32)
 PARENT, STEPS_END, PREFERRED_END, EDGES_END, PLACES = range(5)
 """A node's steps and edges begin where those of the node before it end. Its place in each list is from PLACES on."""
 
@@ -44,16 +46,24 @@ class Strategy(NamedTuple):
     """By default it is NOLAN (Corrêa and Seipp, ICAPS 2025): LAMA with one more list, ordered by novelty."""
 
     prices: Callable[[GroundSpace, int], Ints] = unit_prices
-    looks_ahead: bool = False
+    looks_ahead: int = 0
+    """It follows one relaxed plan after another, until so many in a row have not lowered the estimate."""
     by_agenda: bool = False
     """If so, the lists of FF put fewer open goals first, and then the way to the next."""
     by_width: bool = False
     """Best-first width search: only the list by novelty, and FF only where the landmark count has fallen."""
+    breaks_ties: bool = False
+    """The list by novelty prefers fewer landmarks, and if so then a shorter relaxed plan."""
+    only_ff: bool = False
+    """Only the two lists of FF."""
 
 
 @dataclass(eq=False, init=False)
 class LazySearch(Bundle):
-    """Call `run` until it returns true. There is then a `plan`, or it is proved that none exists."""
+    """Call `run` until it returns true. There is then a `plan`, or it is proved that none exists.
+
+    The end of a `prefix`, a path from the initial state, is the first state that it tries.
+    """
 
     space: GroundSpace
     registry: Registry
@@ -70,27 +80,35 @@ class LazySearch(Bundle):
     looks_ahead: int
     by_agenda: int
     by_width: int
+    ties: int  # The keys for each novelty and landmark count.
+    only_ff: int
     seed: int
+    prefix_length: int  # It waits in `steps`. 0 once it is taken.
     least_ff: int
     least_landmarks: int
     ahead_of: int = 0  # The node to look ahead from next, or 0.
-    to_beat: int = UNBEATEN  # Looking ahead goes on only while it lowers the estimate.
+    to_beat: int = UNBEATEN  # The least estimate since it began to look ahead,
+    tries_left: int = 0  # and how many more times it may fail to lower that.
     goal: int = 0
-    own_work: int = 0
+    best: int = 0  # The first node with the least estimates: of landmarks, and then of FF.
+    best_ff: int = 0
 
-    def __init__(self, space: GroundSpace, landmarks: Landmarks, strategy: Strategy, seed: int = 0) -> None:
+    def __init__(
+        self, space: GroundSpace, landmarks: Landmarks, strategy: Strategy, seed: int = 0, prefix: Ints = NO_STEPS
+    ) -> None:
         self.space, self.registry, self.state = space, Registry(len(space.initial)), space.initial.copy()
         self.lists = OpenLists(LISTS, max(space.facts, KEYS_PER_AIM * (len(landmarks.facts) + 1)))
         self.ff, self.landmarks = FF(space, strategy.prices(space, seed)), LandmarkCount(space, landmarks)
         self.novelty, self.lookahead = Novelty(space), Lookahead(space)
         self.nodes = np.zeros((1, PLACES + LISTS), np.int32)
-        self.steps, self.edges = np.zeros((2, 1), np.int32)
+        self.steps, self.edges = prefix.astype(np.int32), np.zeros(1, np.int32)
         self.subgoals = Subgoals(
             np.zeros((1, len(space.initial) * strategy.by_width), np.uint32), np.zeros(1, np.int32)
         )
-        self.looks_ahead, self.by_width, self.seed = int(strategy.looks_ahead), int(strategy.by_width), seed
-        self.by_agenda = int(strategy.by_agenda)
+        self.looks_ahead, self.by_width, self.seed = strategy.looks_ahead, int(strategy.by_width), seed
+        self.by_agenda, self.only_ff, self.prefix_length = int(strategy.by_agenda), int(strategy.only_ff), len(prefix)
         self.least_ff = self.least_landmarks = self.lists.buckets.shape[1]
+        self.ties = TIES if strategy.breaks_ties else 1
         self.__post_init__()
 
     @property
@@ -111,21 +129,28 @@ class LazySearch(Bundle):
 
     def plan(self) -> Ints | None:
         """The numbers of its actions."""
-        parts, node = [], self.goal
+        return self.path_to(self.goal) if self.goal else None
+
+    def path_to(self, node: int) -> Ints:
+        parts = [NO_STEPS]
         while node:
             parts.append(self.steps[self.nodes[node - 1, STEPS_END] : self.nodes[node, STEPS_END]])
             node = self.nodes[node, PARENT]
-        return np.concatenate(parts[::-1]) if parts else None
+        return np.concatenate(parts[::-1])
 
 
 @routine
 def _run(search: LazySearch, work: int) -> bool:
-    space, registry, pause = search.space, search.registry, _work_done(search) + work
-    while not search.goal and _has_room(search) and _work_done(search) < pause:
+    space, registry, pause = search.space, search.registry, search.space.work + work
+    while not search.goal and _has_room(search) and space.work < pause:
         parent, length, passed = 0, 0, search.state
         steps = search.steps[search.nodes[registry.count, STEPS_END] :]
-        search.own_work += 20 + 2 * len(search.state)
-        if search.ahead_of:
+        space.work += 40 + len(search.state)
+        if registry.count and search.prefix_length:
+            parent, passed, length, search.prefix_length = 1, search.lookahead.passed, search.prefix_length, 0
+            search.ahead_of, search.to_beat = 0, UNBEATEN
+            follow(search.lookahead, space, search.state, steps[:length])
+        elif search.ahead_of:
             parent, passed, search.ahead_of = search.ahead_of, search.lookahead.passed, 0
             length = look_ahead(search.lookahead, search.ff, space, search.state, steps)
         elif registry.count:
@@ -145,11 +170,6 @@ def _run(search: LazySearch, work: int) -> bool:
             else:
                 _expand(search, parent, node, passed)
     return search.goal != 0
-
-
-@kernel
-def _work_done(search: LazySearch) -> int:
-    return search.own_work + search.ff.work + search.novelty.work + search.lookahead.work
 
 
 @kernel
@@ -185,7 +205,7 @@ def _next_edge(search: LazySearch) -> tuple[int, int]:
 def _expand(search: LazySearch, parent: int, node: int, passed: Bits) -> None:
     space, lists, state = search.space, search.lists, search.state
     landmarks = count_landmarks(search.landmarks, parent, node, passed, state)
-    search.own_work += 3 * len(search.landmarks.facts)
+    space.work += 2 * len(search.landmarks.facts)
     aims = set_agenda(search.ff, search.landmarks, node, state) if search.by_agenda else 0
     if search.by_width:
         ff = count_subgoals(search.subgoals, search.ff, space, state, parent, node, landmarks)
@@ -196,19 +216,25 @@ def _expand(search: LazySearch, parent: int, node: int, passed: Bits) -> None:
     if search.by_agenda:
         ff = aims * KEYS_PER_AIM + min(ff, KEYS_PER_AIM - 1)
     _list_edges(search, node)
-    partition = landmarks * PARTITIONS_PER_COUNT + ff % PARTITIONS_PER_COUNT if search.by_width else landmarks
-    novelty = novelty_of(search.novelty, space, state, partition)
-    push(lists, BY_NOVELTY, novelty * (len(search.landmarks.facts) + 1) + landmarks, node)
-    if search.by_width:
-        return
-    for which in range(BY_NOVELTY):
-        push(lists, which, ff if which in (BY_FF, FF_PREFERRED) else landmarks, node)
+    if (landmarks, ff) < (search.least_landmarks, search.best_ff):
+        search.best, search.best_ff = node, ff
+    if not search.only_ff:
+        partition = landmarks * PARTITIONS_PER_COUNT + ff % PARTITIONS_PER_COUNT if search.by_width else landmarks
+        novelty = novelty_of(search.novelty, space, state, partition)
+        key = novelty * (len(search.landmarks.facts) + 1) + landmarks
+        push(lists, BY_NOVELTY, key * search.ties + min(ff, search.ties - 1), node)
+    for which in range(0 if search.by_width else BY_NOVELTY):
+        if which in (BY_FF, FF_PREFERRED):
+            push(lists, which, ff, node)
+        elif not search.only_ff:
+            push(lists, which, landmarks, node)
     if ff < search.least_ff or landmarks < search.least_landmarks:
         search.least_ff, search.least_landmarks = min(search.least_ff, ff), min(search.least_landmarks, landmarks)
         lists.turns[FF_PREFERRED] -= BOOST
         lists.turns[LANDMARKS_PREFERRED] -= BOOST
-    if search.looks_ahead and ff < search.to_beat:
-        search.ahead_of, search.to_beat = node, ff
+    search.tries_left = search.looks_ahead if ff < search.to_beat else search.tries_left - 1
+    if search.tries_left > 0:
+        search.ahead_of, search.to_beat = node, min(search.to_beat, ff)
 
 
 @kernel
@@ -225,4 +251,4 @@ def _list_edges(search: LazySearch, node: int) -> None:
     search.nodes[node, PREFERRED_END], search.nodes[node, EDGES_END] = first + preferred, first + count
     for which in range(LISTS):
         search.nodes[node, PLACES + which] = first
-    search.own_work += 100 + 10 * count + 8 * len(search.state)
+    search.space.work += 60 + 4 * count

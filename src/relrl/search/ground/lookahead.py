@@ -25,7 +25,7 @@ from relrl.planning.ground.space import (
 )
 from relrl.search.ground.ff import FF, UNREACHED, WAITING_BITS, is_in_plan
 
-MOST_WORK = 20_000_000
+MOST_WORK = 10_000_000
 
 
 @dataclass(eq=False, init=False)
@@ -38,7 +38,6 @@ class Lookahead(Bundle):
     before: Bits
     passed: Bits  # The facts that have held on the way.
     choices: int = 0
-    work: int = 0
 
     def __init__(self, space: GroundSpace) -> None:
         self.is_pending, self.candidates = np.zeros(space.facts, np.bool_), np.zeros(space.actions, np.int32)
@@ -50,7 +49,7 @@ class Lookahead(Bundle):
 @routine
 def look_ahead(look: Lookahead, ff: FF, space: GroundSpace, state: Bits, steps: Ints) -> int:
     """Move `state`, for which FF was last asked, and list the actions. Returns how many: fewer than there are facts."""
-    subgoals, length, pause = ff.subgoals[: ff.subgoal_count], 0, look.work + MOST_WORK
+    subgoals, length, pause = ff.subgoals[: ff.subgoal_count], 0, space.work + MOST_WORK
     for fact in range(space.facts):
         look.is_pending[fact], look.uses[fact] = False, ff.is_goal[fact]
     for subgoal in subgoals:
@@ -58,7 +57,7 @@ def look_ahead(look: Lookahead, ff: FF, space: GroundSpace, state: Bits, steps: 
         for need in row(space.needs, ff.supporters[subgoal]):
             look.uses[need] += 1
     copy(state, look.passed)
-    while length < len(subgoals) and look.work < pause:
+    while length < len(subgoals) and space.work < pause:
         action = _choose(look, ff, space, state)
         if action == NO_ACTION:
             break
@@ -73,15 +72,26 @@ def look_ahead(look: Lookahead, ff: FF, space: GroundSpace, state: Bits, steps: 
         for subgoal in subgoals:
             if look.is_pending[subgoal] and has(state, subgoal):
                 _release(look, ff, space, subgoal)
-        look.work += len(subgoals) // 2 + 8 * len(state)
+        space.work += len(subgoals) // 2 + len(state)
     return length
+
+
+@routine
+def follow(look: Lookahead, space: GroundSpace, state: Bits, steps: Ints) -> None:
+    """Move `state` along a path that is known."""
+    copy(state, look.passed)
+    for action in steps:
+        copy(state, look.before)
+        apply(space, look.before, as_int(action), state)
+        for word in range(len(state)):
+            look.passed[word] |= state[word]
 
 
 @kernel
 def _choose(look: Lookahead, ff: FF, space: GroundSpace, state: Bits) -> int:
     applicable, count = list_applicable(space, state, look.candidates), 0
     look.choices += 1
-    look.work += 20 + 12 * applicable
+    space.work += 20 + 6 * applicable
     for index in range(applicable):
         action = as_int(look.candidates[index])
         if _earliest_subgoal(look, ff, space, state, action) < UNREACHED:
@@ -111,6 +121,7 @@ def _choose(look: Lookahead, ff: FF, space: GroundSpace, state: Bits) -> int:
 def _earliest_subgoal(look: Lookahead, ff: FF, space: GroundSpace, state: Bits, action: int) -> int:
     """The least cost of a pending subgoal that the action would give, or UNREACHED."""
     least = _least_cost(look, ff, space, action)
+    space.work += 2 * (space.effect_starts[action + 1] - space.effect_starts[action])
     for effect in range(space.effect_starts[action], space.effect_starts[action + 1]):
         cost = _least_cost(look, ff, space, effect)
         if cost < least and is_enabled(space, state, effect):

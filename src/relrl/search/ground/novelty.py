@@ -24,7 +24,6 @@ PAIRS_SHARE = 4
 class Novelty(Bundle):
     tags: Ints  # [row]: which partition and fact it is for, from 1 up
     companions: Bits  # [row, word]: the facts that have held with it
-    work: int = 0
 
     def __init__(self, space: GroundSpace) -> None:
         words = len(space.initial)
@@ -52,5 +51,5 @@ def novelty_of(table: Novelty, space: GroundSpace, state: Bits, partition: int) 
             unseen |= as_int(state[word] & ~seen[word])
             seen[word] |= state[word]
         novelty = min(novelty, NEW_PAIR) if unseen else novelty
-    table.work += count * (2 + table.companions.shape[1] // 4)
+    space.work += count * (2 + table.companions.shape[1] // 4)
     return novelty

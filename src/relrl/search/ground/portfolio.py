@@ -6,8 +6,9 @@ measured in work, not in time, so the seed decides the plan unless a limit is ne
 
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from itertools import chain, count, cycle, islice, repeat
+from itertools import chain, cycle, islice, repeat
 
+from relrl.base.arrays import Ints
 from relrl.base.clock import seconds_left
 from relrl.base.errors import LimitError
 from relrl.base.memory import spare_memory
@@ -17,38 +18,45 @@ from relrl.planning.ground.grounding import MOST_SIZE, grounding
 from relrl.planning.ground.mutexes import without_dead_ends
 from relrl.planning.ground.space import GroundSpace
 from relrl.planning.task import Task
+from relrl.search.ground.improvement import improvements
 from relrl.search.ground.landmarks import Landmarks, find_landmarks
 from relrl.search.ground.lazy_search import LazySearch, Strategy
-from relrl.search.ground.prices import cost_prices, noisy_prices, thrifty_prices
+from relrl.search.ground.prices import cautious_prices, cost_prices, noisy_prices, thrifty_prices
+from relrl.search.ground.restarts import Restarts
 
+PATIENCE = 4
 STRATEGIES = {
-    "lookahead": Strategy(cost_prices, looks_ahead=True),
-    "agenda": Strategy(cost_prices, looks_ahead=True, by_agenda=True),
+    "lookahead": Strategy(cost_prices, looks_ahead=1),
+    "agenda": Strategy(cautious_prices, looks_ahead=PATIENCE, by_agenda=True),
     "nolan": Strategy(),
-    "bfws": Strategy(by_width=True),
+    "bfws": Strategy(by_width=True, breaks_ties=True),
 }
-RESTARTS = "restarts"
-RESTARTED = (
-    Strategy(thrifty_prices, by_agenda=True),
-    Strategy(looks_ahead=True),
-    Strategy(by_width=True),
-    Strategy(noisy_prices, looks_ahead=True, by_agenda=True),
-    Strategy(cost_prices),
-    Strategy(noisy_prices, looks_ahead=True),
-)
-"""One more search goes through these, each time with other ties and more turns."""
-FIRST_TURNS, GROWTH = 6, 1.15
-ROUND = ("lookahead", "agenda", "nolan", "bfws", RESTARTS, "nolan")
+RESTARTED = {
+    "restarts": (
+        Strategy(thrifty_prices, by_agenda=True),
+        Strategy(cautious_prices, looks_ahead=PATIENCE),
+        Strategy(by_width=True),
+        Strategy(noisy_prices, looks_ahead=1, by_agenda=True),
+        Strategy(cost_prices),
+        Strategy(noisy_prices, looks_ahead=1),
+    ),
+    "local": (
+        Strategy(by_width=True),
+        Strategy(noisy_prices, looks_ahead=1),
+        Strategy(by_width=True, breaks_ties=True),
+        Strategy(noisy_prices, by_agenda=True),
+        Strategy(),
+        Strategy(noisy_prices, looks_ahead=PATIENCE, by_agenda=True),
+    ),
+}
+GROWTH = {"restarts": 1.15, "local": 1.05}
+ROUND = ("lookahead", "agenda", "nolan", "bfws", "restarts", "local", "nolan", "local")
 STREAK = 8
 """A search that looks ahead keeps its turn while its estimate falls, up to this many times."""
 NEEDS_PER_TURN, MOST_ANALYSIS = 10_000, 1500
 """Finding dead ends waits a turn for so many needs. Then it has as many turns as all searches, up to the most."""
-IMPROVERS = (
-    Strategy(cost_prices, by_agenda=True),
-    Strategy(cost_prices, looks_ahead=True, by_agenda=True),
-    Strategy(cost_prices, looks_ahead=True),
-)
-IMPROVING_TRIES, IMPROVING_TURNS, IMPROVING_SHARE, SECONDS_TO_SPARE = 9, 30, 0.2, 3.0
+IMPROVING_WORK, IMPROVING_SHARE, SECONDS_TO_SPARE = 150_000_000, 0.2, 3.0
+"""Cheaper plans get that work, and that share of the work for the first."""
 MARGIN = 2**23
 """The bytes that a turn may fill."""
 
@@ -66,7 +74,7 @@ class Portfolio:
         self.plan: AtomList | None = None
         self.found_by: str | None = None
         self.unsolvable = False
-        self._seed, self._improves, self._bytes_left, self._cost = seed, improves, bytes_left, float("inf")
+        self._seed, self._improves, self._bytes_left = seed, improves, bytes_left
         self._searches: dict[str, LazySearch] = {}
         self._given_up: set[str] = set()
         self._steps = self._solve(task, most_size)
@@ -83,46 +91,48 @@ class Portfolio:
         except LimitError:  # Then it is too large for the memory.
             return
         self._bytes_left += min(MARGIN, spare_memory() / 8)
-        delay, taken = len(space.needs.items) // NEEDS_PER_TURN, 0
-        turns, analysis = (
-            self._turns(space, landmarks),
-            chain(repeat(None, delay), islice(_analysis(space), MOST_ANALYSIS)),
-        )
-        while not next(turns):
+        turns, delay = self._turns(space, landmarks), len(space.needs.items) // NEEDS_PER_TURN
+        analysis = chain(repeat(None, delay), islice(_analysis(space), MOST_ANALYSIS))
+        while (name := next(turns)) is None:
             yield
-            taken += 1
             if better := next(analysis, None):
+                better[0].work += space.work
                 (space, landmarks), self._searches, turns = better, {}, self._turns(*better)
-        self._searches = {}
-        if self._improves and self.plan:
+            yield
+        plan, self._searches = self._searches[name].plan(), {}
+        if plan is None:
+            self.unsolvable = True
+            return
+        self.plan, self.found_by = space.named(plan), name
+        if self._improves:
             with suppress(LimitError):
-                yield from self._improve(space, landmarks, IMPROVING_TURNS + int(IMPROVING_SHARE * taken))
+                yield from self._improve(space, landmarks, plan)
 
-    def _turns(self, space: GroundSpace, landmarks: Landmarks) -> Iterator[bool]:
-        """After each turn, whether the search is over."""
-        restarts, turns_left = zip(count(), cycle(RESTARTED)), 0.0
+    def _turns(self, space: GroundSpace, landmarks: Landmarks) -> Iterator[str | None]:
+        """After each turn, the name of the search if it is over."""
+        searches = self._searches
+        restarts = {
+            name: Restarts(space, landmarks, strategies, GROWTH[name], stream(self._seed, name))
+            for name, strategies in RESTARTED.items()
+        }
         for name in cycle(ROUND):
             if len(self._given_up) == len(set(ROUND)):
                 raise LimitError("the search has filled the room that its memory limit leaves")
             if name in self._given_up:
                 continue
-            if name == RESTARTS and (turns_left := turns_left - 1) <= 0:
-                number, strategy = next(restarts)
-                self._searches[name] = LazySearch(space, landmarks, strategy, self._seed_for(name, number))
-                turns_left = FIRST_TURNS * GROWTH**number
-            elif name not in self._searches:
-                self._searches[name] = LazySearch(space, landmarks, STRATEGIES[name], self._seed % 2**60)
-            for _ in range(STREAK if self._searches[name].looks_ahead else 1):
-                least = self._searches[name].least_ff
-                yield self._take_turn(name)
-                if name in self._given_up or self._searches[name].least_ff == least:
+            if name in restarts and restarts[name].is_due(searches.get(name)):
+                searches[name] = restarts[name].begin(searches.values() if name == "local" else ())
+            elif name not in searches:
+                searches[name] = LazySearch(space, landmarks, STRATEGIES[name], self._seed % 2**60)
+            for _ in range(STREAK if searches[name].looks_ahead else 1):
+                least = searches[name].least_ff
+                yield name if self._take_turn(name) else None
+                if name in self._given_up or searches[name].least_ff == least:
                     break
 
     def _take_turn(self, name: str) -> bool:
         try:
             if self._searches[name].run():
-                self._keep_plan(self._searches[name], name)
-                self.unsolvable = self.plan is None
                 return True
         except LimitError:
             self._give_up(name)
@@ -131,27 +141,14 @@ class Portfolio:
                 self._give_up(max(self._searches, key=lambda each: sum(self._searches[each].arrays().values())))
         return False
 
-    def _improve(self, space: GroundSpace, landmarks: Landmarks, turns: int) -> Iterator[None]:
-        """Searches that heed costs begin afresh, each with at most half the turns that are left."""
-        for number, strategy in zip(range(IMPROVING_TRIES), cycle(IMPROVERS)):
-            if turns < 2:
+    def _improve(self, space: GroundSpace, landmarks: Landmarks, plan: Ints) -> Iterator[None]:
+        work = IMPROVING_WORK + IMPROVING_SHARE * space.work
+        plans = improvements(space, landmarks, plan, work, stream(self._seed, "improvement"))
+        while seconds_left() > SECONDS_TO_SPARE and spare_memory() > self._bytes_left:
+            yield
+            if (best := next(plans, None)) is None:
                 return
-            search = LazySearch(space, landmarks, strategy, self._seed_for("improvement", number))
-            for _ in range(turns // 2):
-                if seconds_left() < SECONDS_TO_SPARE or spare_memory() < self._bytes_left:
-                    return
-                turns -= 1
-                if search.run():
-                    self._keep_plan(search, "agenda" if strategy.by_agenda else "lookahead")
-                    break
-                yield
-
-    def _keep_plan(self, search: LazySearch, name: str) -> None:
-        if (actions := search.plan()) is not None and (cost := search.space.costs[actions].sum()) < self._cost:
-            self.plan, self.found_by, self._cost = search.space.named(actions), name, cost
-
-    def _seed_for(self, *purpose: object) -> int:
-        return stream(self._seed, *purpose).getrandbits(60)
+            self.plan = space.named(best)
 
     def _give_up(self, name: str) -> None:
         self._given_up.add(name)

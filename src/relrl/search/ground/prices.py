@@ -5,9 +5,10 @@ import numpy as np
 from relrl.base.arrays import Ints
 from relrl.planning.ground.space import GroundSpace
 
-TYPICAL_PRICE, MOST_PRICE = 3, 12
+TYPICAL_PRICE, MOST_PRICE = 6, 24
 THRIFT_LEVELS = 8
 NOISE = 3, 6
+CAUTION = 16
 
 
 def unit_prices(space: GroundSpace, seed: int) -> Ints:
@@ -18,7 +19,7 @@ def cost_prices(space: GroundSpace, seed: int) -> Ints:
     """They grow with the actions' costs."""
     if not space.actions or space.costs.min() == space.costs.max():
         return unit_prices(space, seed)
-    shares = space.costs / space.costs[space.costs > 0].mean()
+    shares = space.costs / np.average(space.costs, weights=space.costs)  # Many cheap actions must not set the scale.
     prices: Ints = np.minimum(1 + np.rint(TYPICAL_PRICE * shares), MOST_PRICE).astype(np.int64)
     return prices
 
@@ -26,6 +27,14 @@ def cost_prices(space: GroundSpace, seed: int) -> Ints:
 def noisy_prices(space: GroundSpace, seed: int) -> Ints:
     """Each seed leads to other relaxed plans."""
     return cost_prices(space, seed) * np.random.default_rng(seed).integers(*NOISE, space.actions)
+
+
+def cautious_prices(space: GroundSpace, seed: int) -> Ints:
+    """Undoing a goal is dear. A relaxed plan would gladly do so, since the goal holds on in it."""
+    prices, is_goal = cost_prices(space, seed), np.bincount(space.goal, minlength=space.facts) > 0
+    undoers = np.searchsorted(space.deletes.starts, np.flatnonzero(is_goal[space.deletes.items]), "right") - 1
+    prices[space.action_of[undoers]] += CAUTION * prices.sum() // max(space.actions, 1)
+    return prices
 
 
 def thrifty_prices(space: GroundSpace, seed: int) -> Ints:
