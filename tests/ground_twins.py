@@ -35,14 +35,6 @@ def strips_problem(seed, folder):
     return from_text(folder, domain, text).members[0]
 
 
-def finished(steps):
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value
-
-
 def facts_of(bits):
     return set(np.flatnonzero(unpacked(bits, 32 * len(bits))).tolist())
 

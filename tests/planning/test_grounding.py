@@ -8,9 +8,10 @@ import pytest
 from relrl.base.clock import TimeLimit
 from relrl.base.memory import MemoryLimit, held
 from relrl.planning.ground.grounding import ground
+from relrl.planning.ground.lists import finished
 from relrl.planning.ground.mutexes import without_dead_ends
 from relrl.planning.ground.space import is_goal
-from tests.ground_twins import adl_problem, facts_of, finished, graph_of, strips_problem, successors
+from tests.ground_twins import adl_problem, facts_of, graph_of, strips_problem, successors
 from tests.tasks_for_tests import from_text, small_problem
 
 WIDE = """(define (domain wide) (:predicates (done) (seen ?a ?b ?c ?d))

@@ -6,6 +6,7 @@ import pytest
 
 import relrl
 from relrl.planning.ground.grounding import ground
+from relrl.planning.ground.lists import finished
 from relrl.planning.ground.mutexes import without_dead_ends
 from relrl.planning.ground.space import ALWAYS, packed
 from relrl.search.ground.ff import DEAD_END, FF, estimate, is_in_plan
@@ -15,7 +16,7 @@ from relrl.search.ground.lazy_search import LazySearch
 from relrl.search.ground.novelty import NEW_FACT, NEW_PAIR, NOT_NOVEL, Novelty, novelty_of
 from relrl.search.ground.portfolio import RESTARTED, STRATEGIES, Portfolio
 from relrl.search.ground.prices import thrifty_prices
-from tests.ground_twins import additive_costs, adl_problem, facts_of, finished, graph_of, strips_problem, successors
+from tests.ground_twins import additive_costs, adl_problem, facts_of, graph_of, strips_problem, successors
 from tests.tasks_for_tests import from_text
 
 BLOCKS = """(define (domain blocks) (:predicates (on ?x ?y) (down ?x) (clear ?x) (held ?x) (free))

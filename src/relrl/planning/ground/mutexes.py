@@ -6,6 +6,7 @@ goal may be reached: the others are dead ends. An action that fits neither is on
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,31 @@ from relrl.base.bits import lowest_bit
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.base.memory import spare_memory
-from relrl.planning.ground.lists import Lists, as_int, grouped, row
-from relrl.planning.ground.space import ALWAYS, NEVER, Bits, GroundSpace, copy, exclude, has, include, unpacked
+from relrl.planning.ground.lists import Lists, Pairs, as_int, grouping, row
+from relrl.planning.ground.space import (
+    ALWAYS,
+    NEVER,
+    Bits,
+    GroundSpace,
+    copy,
+    exclude,
+    has,
+    include,
+    restricting,
+    unpacked,
+)
 
 MOST_FACTS, MOST_NEEDS = 40_000, 5_000_000
 WORK_PER_CALL = 10_000_000
+
+
+class _Changes(NamedTuple):
+    """Of some actions."""
+
+    gains: Pairs
+    losses: Pairs
+    kept: Pairs
+    """The needs that still hold afterwards."""
 
 
 @dataclass(eq=False)
@@ -50,23 +71,33 @@ def without_dead_ends(space: GroundSpace) -> Generator[None, None, GroundSpace |
         or 8 * facts * words + 100 * len(space.needs.items) > spare_memory() / 2
     ):
         return None
-    needs, adds, deletes = (_codes(*each.pairs(), facts) for each in (space.needs, space.adds, space.deletes))
-    deletes = deletes[~np.isin(deletes, adds, kind="sort")]
-    gains, losses = np.append(adds, _negated(space, deletes)), np.append(deletes, _negated(space, adds))
-    yield
-    posts = np.append(gains, needs[~np.isin(needs, losses, kind="sort")])
-    needed, gained, lost, after, changed, nothing = (
-        grouped(each // facts, each % facts, actions)
-        for each in (needs, gains, losses, posts, np.append(gains, losses), needs[:0])
-    )
+    parts: list[_Changes] = []
+    for blocks in zip(space.needs.blocks(), space.adds.blocks(), space.deletes.blocks(), strict=True):
+        parts.append(_changes(space, *(_codes(*each, facts) for each in blocks)))
+        yield
+    gained = yield from grouping([part.gains for part in parts], actions)
+    lost = yield from grouping([part.losses for part in parts], actions)
+    after = yield from grouping([each for part in parts for each in (part.gains, part.kept)], actions)
+    changed = yield from grouping([each for part in parts for each in (part.gains, part.losses)], actions)
+    needed, nothing = space.needs, (yield from grouping([], actions))
     reached = np.zeros((facts, words), np.uint32)
     reached[unpacked(space.initial, facts)] = space.initial
     is_used = yield from _fixpoint(needed, lost, gained, nothing, reached, reached[:0], np.ones(actions, np.bool_))
+    yield
     final = np.bitwise_and.reduce(reached[np.append(space.goal, ALWAYS)])
     viable = reached & final
     viable[~unpacked(final, facts)] = 0
     is_used = yield from _fixpoint(after, nothing, changed, needed, viable, reached, is_used)
-    return space.restricted(is_used, viable)
+    smaller = yield from restricting(space, is_used)
+    smaller.viable = viable
+    return smaller
+
+
+def _changes(space: GroundSpace, needs: Ints, adds: Ints, deletes: Ints) -> _Changes:
+    deletes = deletes[~np.isin(deletes, adds, kind="sort")]
+    gains, losses = np.append(adds, _negated(space, deletes)), np.append(deletes, _negated(space, adds))
+    kept = needs[~np.isin(needs, losses, kind="sort")]
+    return _Changes(*(np.divmod(each, space.facts) for each in (gains, losses, kept)))
 
 
 def _codes(actions: Ints, facts: Ints, count: int) -> Ints:

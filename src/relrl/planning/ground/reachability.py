@@ -17,11 +17,11 @@ from relrl.logic.queries import PREDICATE, SIGN, Conjunctions, Literal, compile_
 from relrl.logic.store import Store, find, intern, reserve, store_of, toggle, toggle_rows
 from relrl.logic.symbols import Symbols
 from relrl.logic.unification import agrees, substitute
-from relrl.planning.ground.lists import Lists, grouped
+from relrl.planning.ground.lists import KEYS_PER_BLOCK, Blocks, Lists, grouped
 from relrl.planning.ground.normalisation import START, Program, Rule
 from relrl.planning.task import Task
 
-STEPS_PER_CALL, INSTANCES_PER_CALL = 300_000, 100_000
+STEPS_PER_CALL = 200_000
 STEPS_PER_SIZE = 4
 """A join that takes more steps than this, for each unit of the size allowed, is given up too."""
 
@@ -87,16 +87,20 @@ class Reachable:
             yield
         return False
 
-    def literals(self, part: Callable[[Rule], Iterable[Literal]]) -> Generator[None, None, tuple[Ints, Ints]]:
+    def literals(self, part: Callable[[Rule], Iterable[Literal]]) -> Generator[None, None, Blocks]:
         """That part of every instance, as pairs of the instance and a literal."""
-        table = self._table(part)
-        lengths = np.diff(table.starts)[self.instances[:, 0]]
-        literals, done = np.empty(lengths.sum(), np.int32), 0
-        for first in range(0, len(self.instances) if len(literals) else 0, INSTANCES_PER_CALL):
-            some = self.instances[first : first + INSTANCES_PER_CALL]
-            done += _instantiate(self.store, table, some, np.zeros(table.literals.shape[1], np.int32), literals[done:])
-            yield
-        return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), literals
+        if not any(any(part(rule)) for rule in self.program.rules):
+            return []
+        table, blocks = self._table(part), []
+        sizes, room = np.diff(table.starts), np.zeros(table.literals.shape[1], np.int32)
+        for first in range(0, len(self.instances), KEYS_PER_BLOCK):
+            if first:
+                yield
+            some = self.instances[first : first + KEYS_PER_BLOCK]
+            instances = np.repeat(np.arange(first, first + len(some), dtype=np.int32), sizes[some[:, 0]])
+            blocks.append((instances, literals := np.empty_like(instances)))
+            _instantiate(self.store, table, some, room, literals)
+        return blocks
 
     def ground_literals(self, literals: list[Literal]) -> Ints:
         table, found = compile_conjunctions([((), literals)], self.symbols), np.empty(len(literals), np.int32)
@@ -156,7 +160,7 @@ def _record(fixpoint: _Fixpoint, cursor: Cursor) -> None:
 
 
 @routine
-def _instantiate(store: Store, table: Conjunctions, instances: Ints, row: Ints, found: Ints) -> int:
+def _instantiate(store: Store, table: Conjunctions, instances: Ints, row: Ints, found: Ints) -> None:
     count = 0
     for index in range(len(instances)):
         rule = instances[index, 0]
@@ -164,4 +168,3 @@ def _instantiate(store: Store, table: Conjunctions, instances: Ints, row: Ints, 
             substitute(table.literals, literal, instances[index, 1:], row)
             found[count] = 2 * find(store, row) + 1 - table.literals[literal, SIGN]
             count += 1
-    return count

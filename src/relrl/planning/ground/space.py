@@ -4,7 +4,8 @@ A fact is an atom that can change, or the negation of one where some condition a
 lists of facts that must hold. The operators are the actions, then their conditional effects, then the axioms.
 """
 
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import InitVar, dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -14,16 +15,15 @@ from relrl.base.bits import lowest_bit
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.logic.symbols import AtomList
-from relrl.planning.ground.lists import Lists, Naturals, as_int, grouped, row
+from relrl.planning.ground.lists import Blocks, Lists, Naturals, Pairs, as_int, grouping, mapping, row, swapped, where
 
 ALWAYS, NEVER = 0, 1
 NO_ACTION = BASIC = -1
 
 Bits: TypeAlias = Naturals
-Pairs: TypeAlias = tuple[Ints, Ints]
 
 
-@dataclass(eq=False, init=False)
+@dataclass(eq=False)
 class GroundSpace(Bundle):
     """It has room for the work of its kernels, so use an instance from one thread at a time."""
 
@@ -46,78 +46,107 @@ class GroundSpace(Bundle):
     listed: Ints  # Room for all facts.
     facts: int
     actions: int
+    action_names: InitVar[AtomList]
+    action_costs: InitVar[Floats]
     work: int = 0  # Done in it by any search, at a few nanoseconds each. Unlike time, it is the same in every run.
 
-    def __init__(
-        self,
-        *,
-        names: AtomList,
-        costs: Floats,
-        owners: Ints,
-        operators: int,
-        needs: Pairs,
-        adds: Pairs,
-        deletes: Pairs,
-        negations: Ints,
-        levels: Ints,
-        initial: Flags,
-        goal: Ints,
-    ) -> None:
-        """`owners` are the effects' actions, and `levels` the facts' strata, or BASIC."""
-        self.names, self.costs = names, costs
-        self.facts, self.actions = facts, actions = len(initial), len(names)
-        first_axiom = actions + len(owners)
-        needless = np.flatnonzero(np.bincount(needs[0], minlength=operators) == 0).astype(np.int32)
-        needers, needed = np.append(needs[0], needless), np.append(needs[1], np.full_like(needless, ALWAYS))
-        self.needs, self.users = grouped(needers, needed, operators), grouped(needed, needers, facts)
-        self.axiom_users = grouped(needed[needers >= first_axiom], needers[needers >= first_axiom], facts)
-        self.adds, self.deletes = grouped(*adds, operators), grouped(*deletes, operators)
-        self.negations, self.goal = negations.astype(np.int32), goal.astype(np.int32)
-        negated = self.negations[deletes[1]]
-        givers, given = (
-            np.append(adds[0], deletes[0][negated != ALWAYS]),
-            np.append(adds[1], negated[negated != ALWAYS]),
-        )
-        self.gives, self.watchers = grouped(givers, given, operators), self._watchers(actions, initial)
-        self.effect_starts = actions + np.searchsorted(owners, np.arange(actions + 1))
-        self.action_of = np.full(operators, NO_ACTION, np.int32)
-        self.action_of[:actions], self.action_of[actions:first_axiom] = np.arange(actions), owners
-        derived = np.flatnonzero((levels != BASIC) & (negations != ALWAYS))
-        self.negated_derived = derived[np.argsort(levels[derived], kind="stable")]
-        self.basic, self.initial = packed(levels == BASIC), packed(initial)
-        self.viable = np.zeros((0, len(self.initial)), np.uint32)
-        self.waiting, self.listed = np.zeros(operators - first_axiom, np.int32), np.zeros(facts, np.int32)
-        self.__post_init__()
-        _derive(self, self.initial)
+    def __post_init__(self, action_names: AtomList, action_costs: Floats) -> None:
+        self.names, self.costs = action_names, action_costs
+        super().__post_init__()
 
     def named(self, actions: Ints) -> AtomList:
         return AtomList(self.names.symbols, self.names.rows[actions])
 
-    def restricted(self, is_kept: Flags, viable: Bits) -> "GroundSpace":
-        """With only those actions. It must have no other operators."""
-        kept = np.flatnonzero(is_kept)
-        space = GroundSpace(
-            names=self.named(kept),
-            costs=self.costs[kept],
-            owners=kept[:0],
-            operators=len(kept),
-            needs=self.needs.select(kept),
-            adds=self.adds.select(kept),
-            deletes=self.deletes.select(kept),
-            negations=self.negations,
-            levels=np.full(self.facts, BASIC),
-            initial=unpacked(self.initial, self.facts),
-            goal=self.goal,
-        )
-        space.viable = viable
-        return space
 
-    def _watchers(self, actions: int, initial: Flags) -> Lists:
-        """Each action watches the need that seems least often true: false at first, and needed by few."""
-        order = np.lexsort((self.users.lengths(), initial))
-        starts = self.needs.starts[: actions + 1]
-        ranks = np.argsort(order).astype(np.int32)[self.needs.items[: starts[-1]]]
-        return grouped(order[np.minimum.reduceat(ranks, starts[:-1])], np.arange(actions), len(initial))
+def assembling(
+    *,
+    names: AtomList,
+    costs: Floats,
+    owners: Ints,
+    operators: int,
+    needs: Blocks,
+    adds: Blocks,
+    deletes: Blocks,
+    negations: Ints,
+    levels: Ints,
+    initial: Flags,
+    goal: Ints,
+) -> Generator[None, None, GroundSpace]:
+    """`owners` are the effects' actions, and `levels` the facts' strata, or BASIC."""
+    facts, actions, first_axiom = len(initial), len(names), len(names) + len(owners)
+    is_needless, negations = np.ones(operators, np.bool_), negations.astype(np.int32)
+    yield from mapping(needs, lambda needers, _: is_needless.put(needers, False))
+    needs = [*needs, (needless := np.flatnonzero(is_needless), np.full_like(needless, ALWAYS))]
+    of_axioms = yield from mapping(needs, lambda keys, items: where(keys >= first_axiom, keys, items))
+    negated = yield from mapping(
+        deletes, lambda keys, items: where((own := negations.take(items)) != ALWAYS, keys, own)
+    )
+    needed, users = (yield from grouping(needs, operators)), (yield from grouping(swapped(needs), facts))
+    added = yield from grouping(adds, operators)
+    derived = np.flatnonzero((levels != BASIC) & (negations != ALWAYS))
+    space = GroundSpace(
+        needs=needed,
+        adds=added,
+        deletes=(yield from grouping(deletes, operators)),
+        gives=(yield from grouping(adds + negated, operators)) if negations.any() else added,
+        users=users,
+        axiom_users=(yield from grouping(swapped(of_axioms), facts)),
+        watchers=(yield from _watchers(needed, users, actions, initial)),
+        effect_starts=actions + np.searchsorted(owners, np.arange(actions + 1, dtype=owners.dtype)),
+        action_of=np.concatenate(
+            [np.arange(actions), owners, np.full(operators - first_axiom, NO_ACTION)], dtype=np.int32
+        ),
+        negations=negations,
+        negated_derived=derived[np.argsort(levels[derived], kind="stable")],
+        basic=packed(levels == BASIC),
+        viable=np.zeros((0, len(packed(initial))), np.uint32),
+        initial=packed(initial),
+        goal=goal.astype(np.int32),
+        waiting=np.zeros(operators - first_axiom, np.int32),
+        listed=np.zeros(facts, np.int32),
+        facts=facts,
+        actions=actions,
+        action_names=names,
+        action_costs=costs,
+    )
+    _derive(space, space.initial)
+    return space
+
+
+def restricting(space: GroundSpace, is_kept: Flags) -> Generator[None, None, GroundSpace]:
+    """The space with only those actions. It must have no other operators."""
+    kept, numbers = np.flatnonzero(is_kept), np.cumsum(is_kept, dtype=np.int32) - 1
+
+    def rest_of(lists: Lists) -> Generator[None, None, Blocks]:
+        return mapping(lists.blocks(), lambda keys, items: where(is_kept.take(keys), numbers.take(keys), items))
+
+    steps = assembling(
+        names=space.named(kept),
+        costs=space.costs[kept],
+        owners=kept[:0],
+        operators=len(kept),
+        needs=(yield from rest_of(space.needs)),
+        adds=(yield from rest_of(space.adds)),
+        deletes=(yield from rest_of(space.deletes)),
+        negations=space.negations,
+        levels=np.full(space.facts, BASIC),
+        initial=unpacked(space.initial, space.facts),
+        goal=space.goal,
+    )
+    return (yield from steps)
+
+
+def _watchers(needs: Lists, users: Lists, actions: int, initial: Flags) -> Generator[None, None, Lists]:
+    """Each action watches the need that seems least often true: false at first, and needed by few."""
+    order = np.lexsort((users.lengths(), initial))
+    ranks = np.argsort(order)
+
+    def rarest(operators: Ints, facts: Ints) -> Pairs:
+        own = np.arange(operators[0], operators[-1] + 1)
+        least = np.minimum.reduceat(ranks.take(facts), needs.starts[own] - needs.starts[own[0]])
+        return where(own < actions, order[least], own)
+
+    return (yield from grouping((yield from mapping(needs.blocks(), rarest)), len(initial)))
 
 
 def packed(flags: Flags) -> Bits:

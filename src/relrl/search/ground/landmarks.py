@@ -12,19 +12,19 @@ import numpy as np
 from relrl.base.arrays import Flags, Ints, with_room
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import routine
-from relrl.planning.ground.lists import as_int, ranges, row
+from relrl.planning.ground.lists import KEYS_PER_BLOCK, Pairs, as_int, joined, mapping, ranges, row, where
 from relrl.planning.ground.space import ALWAYS, GroundSpace, unpacked
 from relrl.search.ground.orderings import reasonable_orderings
 
-WORK_PER_CALL, MOST_WORK, MOST_LABELS = 10_000_000, 1_000_000_000, 30_000_000
+WORK_PER_CALL, MOST_WORK, MOST_LABELS = 5_000_000, 1_000_000_000, 30_000_000
 UNREACHED = -1
 
 
 class Landmarks(NamedTuple):
     facts: Ints
-    necessary: tuple[Ints, Ints]
+    necessary: Pairs
     """Greedy-necessary orderings: the one must hold just before the other first does."""
-    reasonable: tuple[Ints, Ints]
+    reasonable: Pairs
     """The one should be reached before the other, which is a goal."""
 
 
@@ -68,31 +68,46 @@ def find_landmarks(space: GroundSpace) -> Generator[None, None, Landmarks]:
     room = facts * (1 + int(space.gives.lengths().max(initial=0)))
     while labels.taken < labels.queued:
         if labels.work > MOST_WORK or labels.used > MOST_LABELS:
-            none = space.goal[:0], space.goal[:0]
-            return Landmarks(space.goal, none, reasonable_orderings(space, space.goal, space.gives.pairs(), none))
+            achievers = yield from _achievers(space, np.bincount(space.goal, minlength=facts) > 0)
+            reasonable = yield from reasonable_orderings(space, space.goal, achievers, NO_LANDMARKS.necessary)
+            return NO_LANDMARKS._replace(facts=space.goal, reasonable=reasonable)
         labels.items = with_room(labels.items, labels.used + room)
         _propagate(labels, space, room)
         yield
     places, before = ranges(labels.starts[space.goal], np.maximum(labels.sizes[space.goal], 0))
     natural, is_landmark = (labels.items[before], space.goal[places]), np.zeros(facts, np.bool_)
     is_landmark[natural[0]], is_landmark[ALWAYS], is_landmark[space.goal] = True, False, True
-    found, (givers, given) = np.flatnonzero(is_landmark), space.gives.pairs()
-    is_first = labels.is_first & (is_landmark & ~holds)[given]
-    earlier, later = _shared_needs(space, givers[is_first], given[is_first])
-    is_achiever = is_first | holds[given]
-    reasonable = reasonable_orderings(space, found, (givers[is_achiever], given[is_achiever]), natural)
-    return Landmarks(found, (earlier[is_landmark[earlier]], later[is_landmark[earlier]]), reasonable)
+    found = np.flatnonzero(is_landmark)
+    givers, given = yield from _achievers(space, is_landmark & ~holds, labels.is_first)
+    earlier, later = yield from _shared_needs(space, givers, given, is_landmark)
+    achievers = joined([(givers, given), (yield from _achievers(space, is_landmark & holds))])
+    return Landmarks(found, (earlier, later), (yield from reasonable_orderings(space, found, achievers, natural)))
 
 
-def _shared_needs(space: GroundSpace, givers: Ints, given: Ints) -> tuple[Ints, Ints]:
-    """Pairs of a need and a fact, where all those givers of the fact have that need."""
-    places, needs = space.needs.select(givers)
-    codes = np.sort(places * space.facts + needs)  # Two needs of an operator may be the same fact.
-    places, needs = np.divmod(codes[np.diff(codes, prepend=-1) > 0], space.facts)
-    pairs, counts = np.unique(needs * space.facts + given[places], return_counts=True)
+def _achievers(space: GroundSpace, facts: Flags, is_first: Flags | None = None) -> Generator[None, None, Pairs]:
+    """Pairs of an operator and one of those facts that it gives."""
+
+    def among(givers: Ints, given: Ints) -> Pairs:
+        is_kept = facts.take(given)
+        if is_first is not None and len(givers):
+            is_kept &= is_first[space.gives.starts[givers[0]] :][: len(givers)]
+        return where(is_kept, givers, given)
+
+    return joined((yield from mapping(space.gives.blocks(), among)))
+
+
+def _shared_needs(space: GroundSpace, givers: Ints, given: Ints, is_landmark: Flags) -> Generator[None, None, Pairs]:
+    """Pairs of a landmark and a fact, where all those givers of the fact need the landmark."""
+    found = [NO_LANDMARKS.facts]
+    for first in range(0, len(givers), KEYS_PER_BLOCK):
+        places, needs = space.needs.select(givers[first : first + KEYS_PER_BLOCK])
+        codes = np.sort((places * space.facts + needs)[is_landmark[needs]])  # Two needs may be the same fact.
+        places, needs = np.divmod(codes[np.diff(codes, prepend=-1) > 0], space.facts)
+        found.append(needs * space.facts + given[first + places])
+        yield
+    pairs, counts = np.unique(np.concatenate(found), return_counts=True)
     needs, facts = np.divmod(pairs, space.facts)
-    is_shared = counts == np.bincount(given, minlength=space.facts)[facts]
-    return needs[is_shared], facts[is_shared]
+    return where(counts == np.bincount(given, minlength=space.facts)[facts], needs, facts)
 
 
 @routine

@@ -1,17 +1,21 @@
 """Reasonable orderings (Hoffmann, Porteous and Sebastia, JAIR 2004): a goal waits for a landmark that would undo it."""
 
+from collections.abc import Generator
+
 import numpy as np
 
 from relrl.base.arrays import Ints
 from relrl.base.kernels import routine
-from relrl.planning.ground.lists import as_int, row
+from relrl.planning.ground.lists import Pairs, as_int, row
 from relrl.planning.ground.mutexes import intersect
-from relrl.planning.ground.space import ALWAYS, Bits, GroundSpace, Pairs, copy, exclude, include, unpacked
+from relrl.planning.ground.space import ALWAYS, Bits, GroundSpace, copy, exclude, include, unpacked
 
-MOST_PAIRS = 50_000_000
+MOST_PAIRS, WORDS_PER_CALL = 50_000_000, 5_000_000
 
 
-def reasonable_orderings(space: GroundSpace, landmarks: Ints, achievers: Pairs, natural: Pairs) -> Pairs:
+def reasonable_orderings(
+    space: GroundSpace, landmarks: Ints, achievers: Pairs, natural: Pairs
+) -> Generator[None, None, Pairs]:
     """Pairs of a landmark and a goal that cannot hold just after any of its `achievers`. They need the `viable` pairs.
 
     The `natural` orderings are left out, since no path can break them.
@@ -23,7 +27,12 @@ def reasonable_orderings(space: GroundSpace, landmarks: Ints, achievers: Pairs, 
     is_goal, is_initial = np.isin(landmarks, space.goal), unpacked(space.initial, space.facts)[landmarks]
     is_asked = np.append(is_goal | ~is_initial, False)[places[achievers[1]]]
     actions, after = achievers[0][is_asked], np.zeros_like(space.viable[landmarks])
-    _gather_companions(space, actions, places[achievers[1][is_asked]], after, space.initial.copy())
+    rows, size = places[achievers[1][is_asked]], 1 + WORDS_PER_CALL // len(space.initial)
+    for first in range(0, len(actions), size):
+        _gather_companions(
+            space, actions[first : first + size], rows[first : first + size], after, space.initial.copy()
+        )
+        yield
     after &= space.viable[landmarks]
     undoes = after[:, space.goal >> 5] >> (space.goal & 31).astype(np.uint32) & 1 == 0
     undoes[~after.any(axis=1)] = False

@@ -95,10 +95,11 @@ class Portfolio:
         analysis = chain(repeat(None, delay), islice(_analysis(space), MOST_ANALYSIS))
         while (name := next(turns)) is None:
             yield
-            if better := next(analysis, None):
-                better[0].work += space.work
-                (space, landmarks), self._searches, turns = better, {}, self._turns(*better)
-            yield
+            for better in islice(analysis, 1):
+                if better:
+                    better[0].work += space.work
+                    (space, landmarks), self._searches, turns = better, {}, self._turns(*better)
+                yield
         plan, self._searches = self._searches[name].plan(), {}
         if plan is None:
             self.unsolvable = True

@@ -39,8 +39,13 @@ def cautious_prices(space: GroundSpace, seed: int) -> Ints:
 
 def thrifty_prices(space: GroundSpace, seed: int) -> Ints:
     """They grow with the uses of what an action uses up for good, a loss that no relaxed plan sees."""
-    uses = space.users.lengths() * (np.bincount(space.gives.items, minlength=space.facts) == 0)
-    operators, deleted = space.deletes.pairs()
-    losses = np.bincount(operators, uses[deleted], space.actions)[: space.actions]
-    levels, ranks = np.unique(losses, return_inverse=True)
-    return cost_prices(space, seed) + ranks * THRIFT_LEVELS // max(len(levels), 1)
+    uses = space.users.lengths().astype(np.int64)
+    uses[space.gives.items] = 0
+    losses = np.zeros(len(space.action_of), np.int64)
+    for operators, deleted in space.deletes.blocks() if uses.any() else ():
+        np.add.at(losses, operators, uses.take(deleted))
+    levels = np.cumsum(np.bincount(losses[: space.actions], minlength=1) > 0)
+    prices: Ints = (
+        cost_prices(space, seed) + ((levels - 1) * THRIFT_LEVELS // max(levels[-1], 1))[losses[: space.actions]]
+    )
+    return prices
