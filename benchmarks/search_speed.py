@@ -58,7 +58,9 @@ def downward_speed(driver, files, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("driver", type=Path, metavar="FAST_DOWNWARD.py")
-    parser.add_argument("--problems", nargs="+", help="such as p02; by default a mid-sized one of those for development")
+    parser.add_argument(
+        "--problems", nargs="+", help="such as p02; by default a mid-sized one of those for development"
+    )
     parser.add_argument(
         "--domains", nargs="+", default=sorted(each.parent.name for each in AUTOSCALE.glob("*/testing"))
     )

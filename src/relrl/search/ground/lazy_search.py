@@ -120,6 +120,7 @@ class LazySearch(Bundle):
         nodes, last = max(self.registry.count + 2, 256), self.nodes[self.registry.count]
         self.registry.reserve(nodes)
         self.subgoals.reserve(nodes)
+        self.novelty.reserve()
         self.nodes = with_room(self.nodes, nodes)
         self.lists.links = with_room(self.lists.links, nodes)
         self.landmarks.reached = with_room(self.landmarks.reached, nodes)

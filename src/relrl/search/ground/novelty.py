@@ -1,6 +1,6 @@
 """Novelty (Lipovetzky and Geffner, AAAI 2017): whether a state is the first of its partition with some fact or pair.
 
-The table is a cache of a fixed size. What it forgets is novel again, which costs time but never a plan.
+The table is a cache, which grows up to a limit. What it forgets is novel again, which costs time but never a plan.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from relrl.planning.ground.lists import as_int
 from relrl.planning.ground.space import Bits, GroundSpace, list_facts, unpacked
 
 NEW_FACT, NEW_PAIR, NOT_NOVEL = range(3)
-MOST_BYTES, MOST_PARTITIONS = 2**27, 2048
+FIRST_BYTES, MOST_BYTES = 2**20, 2**27
+FULL = 0.25
 PAIRS_SHARE = 4
 """Pairs are left out where they would take more words than this for each need of an operator."""
 
@@ -24,15 +25,21 @@ PAIRS_SHARE = 4
 class Novelty(Bundle):
     tags: Ints  # [row]: which partition and fact it is for, from 1 up
     companions: Bits  # [row, word]: the facts that have held with it
+    claims: int = 0  # How often a row has got a new tag.
 
     def __init__(self, space: GroundSpace) -> None:
         words = len(space.initial)
         if unpacked(space.initial, space.facts).sum() * words > PAIRS_SHARE * len(space.needs.items):
             words = 0
-        most_rows = int(min(MOST_BYTES, spare_memory() / 16)) // (8 + 4 * words)
-        rows = max(min(most_rows, space.facts * min(space.facts, MOST_PARTITIONS)), space.facts)
+        rows = max(min(FIRST_BYTES // (8 + 4 * words), space.facts**2), space.facts)
         self.tags, self.companions = np.zeros(rows, np.int64), np.zeros((rows, words), np.uint32)
         self.__post_init__()
+
+    def reserve(self) -> None:
+        """A row's place is its tag modulo the length, so it is found in one of its two copies."""
+        size = self.tags.nbytes + self.companions.nbytes
+        if self.claims > FULL * len(self.tags) and 2 * size <= min(MOST_BYTES, spare_memory() / 8):
+            self.tags, self.companions = np.tile(self.tags, 2), np.tile(self.companions, (2, 1))
 
 
 @routine
@@ -45,6 +52,7 @@ def novelty_of(table: Novelty, space: GroundSpace, state: Bits, partition: int) 
         seen, unseen = table.companions[place], 0
         if table.tags[place] != tag:
             table.tags[place], novelty = tag, NEW_FACT
+            table.claims += 1
             for word in range(len(seen)):
                 seen[word] = 0
         for word in range(len(seen)):

@@ -21,7 +21,7 @@ from relrl.planning.task import Task
 from relrl.search.ground.improvement import improvements
 from relrl.search.ground.landmarks import Landmarks, find_landmarks
 from relrl.search.ground.lazy_search import LazySearch, Strategy
-from relrl.search.ground.prices import cautious_prices, cost_prices, noisy_prices, thrifty_prices
+from relrl.search.ground.prices import cautious_prices, cost_prices, noisy_prices, shunning_prices, thrifty_prices
 from relrl.search.ground.restarts import Restarts
 
 PATIENCE = 4
@@ -37,6 +37,7 @@ RESTARTED = {
         Strategy(cautious_prices, looks_ahead=PATIENCE),
         Strategy(by_width=True),
         Strategy(noisy_prices, looks_ahead=1, by_agenda=True),
+        Strategy(shunning_prices, looks_ahead=PATIENCE, by_agenda=True),
         Strategy(cost_prices),
         Strategy(noisy_prices, looks_ahead=1),
     ),
@@ -46,11 +47,13 @@ RESTARTED = {
         Strategy(by_width=True, breaks_ties=True),
         Strategy(noisy_prices, by_agenda=True),
         Strategy(),
-        Strategy(noisy_prices, looks_ahead=PATIENCE, by_agenda=True),
+        Strategy(shunning_prices, looks_ahead=PATIENCE, by_agenda=True),
     ),
 }
 GROWTH = {"restarts": 1.15, "local": 1.05}
-ROUND = ("lookahead", "agenda", "nolan", "bfws", "restarts", "local", "nolan", "local")
+LEADER = "leader"
+"""Its turns go to the search with the fewest landmarks left, of those that gained in the later half of their states."""
+ROUND = ("lookahead", "agenda", "nolan", "bfws", "restarts", "local", LEADER, LEADER, "nolan", "local", LEADER, LEADER)
 STREAK = 8
 """A search that looks ahead keeps its turn while its estimate falls, up to this many times."""
 NEEDS_PER_TURN, MOST_ANALYSIS = 10_000, 1500
@@ -116,10 +119,10 @@ class Portfolio:
             name: Restarts(space, landmarks, strategies, GROWTH[name], stream(self._seed, name))
             for name, strategies in RESTARTED.items()
         }
-        for name in cycle(ROUND):
-            if len(self._given_up) == len(set(ROUND)):
+        for slot in cycle(ROUND):
+            if len(self._given_up) == len(STRATEGIES) + len(RESTARTED):
                 raise LimitError("the search has filled the room that its memory limit leaves")
-            if name in self._given_up:
+            if (name := self._leader() if slot == LEADER else slot) is None or name in self._given_up:
                 continue
             if name in restarts and restarts[name].is_due(searches.get(name)):
                 searches[name] = restarts[name].begin(searches.values() if name == "local" else ())
@@ -130,6 +133,12 @@ class Portfolio:
                 yield name if self._take_turn(name) else None
                 if name in self._given_up or searches[name].least_ff == least:
                     break
+
+    def _leader(self) -> str | None:
+        gaining = [
+            name for name, each in self._searches.items() if name in STRATEGIES and 2 * each.best > each.expansions
+        ]
+        return min(gaining, key=lambda name: self._searches[name].least_landmarks, default=None)
 
     def _take_turn(self, name: str) -> bool:
         try:

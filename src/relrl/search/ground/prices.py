@@ -9,6 +9,7 @@ TYPICAL_PRICE, MOST_PRICE = 6, 24
 THRIFT_LEVELS = 8
 NOISE = 3, 6
 CAUTION = 16
+SHUNNED_SHARE, SHUNNED_FACTOR = 0.3, 12
 
 
 def unit_prices(space: GroundSpace, seed: int) -> Ints:
@@ -27,6 +28,12 @@ def cost_prices(space: GroundSpace, seed: int) -> Ints:
 def noisy_prices(space: GroundSpace, seed: int) -> Ints:
     """Each seed leads to other relaxed plans."""
     return cost_prices(space, seed) * np.random.default_rng(seed).integers(*NOISE, space.actions)
+
+
+def shunning_prices(space: GroundSpace, seed: int) -> Ints:
+    """Some kinds of action are dear, by chance: one of them may be a short cut that works only in the relaxation."""
+    is_shunned = np.random.default_rng(seed).random(len(space.names.symbols.names)) < SHUNNED_SHARE
+    return cost_prices(space, seed) * np.where(is_shunned, SHUNNED_FACTOR, 1)[space.names.rows[:, 0]]
 
 
 def cautious_prices(space: GroundSpace, seed: int) -> Ints:
