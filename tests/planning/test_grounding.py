@@ -7,11 +7,14 @@ import pytest
 
 from relrl.base.clock import TimeLimit
 from relrl.base.memory import MemoryLimit, held
-from relrl.planning.ground.grounding import ground
+from relrl.planning.ground import lists, reachability
+from relrl.planning.ground.grounding import ground, grounding
 from relrl.planning.ground.lists import finished
 from relrl.planning.ground.mutexes import without_dead_ends
 from relrl.planning.ground.space import is_goal
-from tests.ground_twins import adl_problem, facts_of, graph_of, strips_problem, successors
+from relrl.search.ground import landmarks
+from relrl.search.ground.landmarks import find_landmarks
+from tests.ground_twins import adl_problem, facts_of, graph_of, rows_of, strips_problem, successors
 from tests.tasks_for_tests import from_text, small_problem
 
 WIDE = """(define (domain wide) (:predicates (done) (seen ?a ?b ?c ?d))
@@ -43,6 +46,25 @@ def test_a_walk_meets_the_simulators_actions_and_goals(make, tmp_path):
                 action = rng.choice(sorted(found))
                 state, bits, steps = simulator.apply(state, action), found[action], steps + 1
     assert steps > 200
+
+
+@pytest.mark.parametrize("make", [adl_problem, strips_problem])
+def test_small_blocks_bring_more_pauses_and_the_same_result(make, tmp_path, monkeypatch):
+    def results():
+        for task in tasks:
+            space = ground(task)
+            for each in (space, finished(without_dead_ends(space)) or space):
+                yield [rows_of(part) for part in (each.needs, each.gives, each.deletes, each.users, each.watchers)]
+                facts, *orderings = finished(find_landmarks(each))
+                yield each.costs.tolist(), facts.tolist(), [np.array(pairs).tolist() for pairs in orderings]
+
+    tasks = [problem.task for seed in range(12) if (problem := make(seed, tmp_path)).has_goal]
+    expected, pauses = list(results()), len(list(grounding(tasks[0])))
+    for module in (lists, reachability, landmarks):
+        monkeypatch.setattr(module, "KEYS_PER_BLOCK", 3)
+    monkeypatch.setattr(lists, "PAIRS_PER_PAUSE", 3)
+    assert list(results()) == expected
+    assert len(list(grounding(tasks[0]))) > pauses
 
 
 def test_only_what_is_reachable_and_relevant_is_kept(tmp_path):

@@ -39,7 +39,8 @@ LISTS = 5
 UNBEATEN = 2**62
 NO_STEPS = np.zeros(0, np.int32)
 PARENT, STEPS_END, PREFERRED_END, EDGES_END, PLACES = range(5)
-"""A node's steps and edges begin where those of the node before it end. Its place in each list is from PLACES on."""
+"""A node's steps begin where those of the node before it end. From PLACES on is its next edge in each list."""
+UNLISTED = -1
 
 
 class Strategy(NamedTuple):
@@ -89,6 +90,7 @@ class LazySearch(Bundle):
     ahead_of: int = 0  # The node to look ahead from next, or 0.
     to_beat: int = UNBEATEN  # The least estimate since it began to look ahead,
     tries_left: int = 0  # and how many more times it may fail to lower that.
+    edge_count: int = 0
     goal: int = 0
     best: int = 0  # The first node with the least estimates: of landmarks, and then of FF.
     best_ff: int = 0
@@ -125,7 +127,7 @@ class LazySearch(Bundle):
         self.lists.links = with_room(self.lists.links, nodes)
         self.landmarks.reached = with_room(self.landmarks.reached, nodes)
         self.steps = with_room(self.steps, int(last[STEPS_END]) + self.space.facts + nodes // 2)
-        self.edges = with_room(self.edges, int(last[EDGES_END]) + self.space.actions + 2048)
+        self.edges = with_room(self.edges, self.edge_count + self.space.actions + 2048)
         return _run(self, work)
 
     def plan(self) -> Ints | None:
@@ -157,7 +159,7 @@ def _run(search: LazySearch, work: int) -> bool:
         elif registry.count:
             parent, action = _next_edge(search)
             if action == NO_ACTION:
-                return True
+                return parent == 0
             apply(space, registry.states[parent], action, search.state)
             if is_doomed(space, action, search.state):
                 continue
@@ -165,7 +167,7 @@ def _run(search: LazySearch, work: int) -> bool:
         node = register(registry, search.state)
         if node != KNOWN:
             entry, before = search.nodes[node], search.nodes[node - 1]
-            entry[PARENT], entry[STEPS_END], entry[EDGES_END] = parent, before[STEPS_END] + length, before[EDGES_END]
+            entry[PARENT], entry[STEPS_END], entry[EDGES_END] = parent, before[STEPS_END] + length, UNLISTED
             if is_goal(space, search.state):
                 search.goal = node
             else:
@@ -179,18 +181,22 @@ def _has_room(search: LazySearch) -> bool:
     return bool(
         count + 1 < len(search.nodes)
         and search.nodes[count, STEPS_END] + space.facts <= len(search.steps)
-        and search.nodes[count, EDGES_END] + space.actions <= len(search.edges)
+        and search.edge_count + space.actions <= len(search.edges)
     )
 
 
 @kernel
 def _next_edge(search: LazySearch) -> tuple[int, int]:
-    """A node, and an action that has not been taken there. NO_ACTION if there is none."""
+    """A node, and an action that has not been taken there. NO_ACTION if the node must wait for room, or is 0: none."""
     while True:
         which = whose_turn(search.lists)
         if which == NONE:
             return 0, NO_ACTION
         node = peek(search.lists, which)
+        if search.nodes[node, EDGES_END] == UNLISTED:
+            if search.edge_count + search.space.actions > len(search.edges):
+                return node, NO_ACTION
+            _list_edges(search, node)
         place = search.nodes[node, PLACES + which]
         if place == search.nodes[node, PREFERRED_END if which < BY_FF else EDGES_END]:
             pop(search.lists, which)
@@ -216,7 +222,8 @@ def _expand(search: LazySearch, parent: int, node: int, passed: Bits) -> None:
         return
     if search.by_agenda:
         ff = aims * KEYS_PER_AIM + min(ff, KEYS_PER_AIM - 1)
-    _list_edges(search, node)
+    if not search.by_width:  # That one evaluates so fast that it would fill the memory with edges that it never takes.
+        _list_edges(search, node)
     if (landmarks, ff) < (search.least_landmarks, search.best_ff):
         search.best, search.best_ff = node, ff
     if not search.only_ff:
@@ -238,11 +245,11 @@ def _expand(search: LazySearch, parent: int, node: int, passed: Bits) -> None:
         search.ahead_of, search.to_beat = node, min(search.to_beat, ff)
 
 
-@kernel
+@routine
 def _list_edges(search: LazySearch, node: int) -> None:
-    first = search.nodes[node, EDGES_END]
+    first = search.edge_count
     edges, preferred = search.edges[first:], 0
-    count = list_applicable(search.space, search.state, edges)
+    count = list_applicable(search.space, search.registry.states[node], edges)
     for index in range(count if search.seed else 0):
         other = draw(search.seed, first + index, index + 1)
         edges[index], edges[other] = edges[other], edges[index]
@@ -252,4 +259,5 @@ def _list_edges(search: LazySearch, node: int) -> None:
     search.nodes[node, PREFERRED_END], search.nodes[node, EDGES_END] = first + preferred, first + count
     for which in range(LISTS):
         search.nodes[node, PLACES + which] = first
+    search.edge_count += count
     search.space.work += 60 + 4 * count
