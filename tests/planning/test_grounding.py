@@ -99,6 +99,16 @@ def test_it_gives_up_at_its_limits(tmp_path):
         pytest.fail("it went on")
 
 
+def test_an_action_that_undoes_a_goal_for_good_is_on_no_plan(tmp_path):
+    domain = """(define (domain d) (:predicates (whole) (shut) (inside))
+      (:action smash :effect (and (not (whole)) (inside)))
+      (:action enter :effect (and (not (shut)) (inside)))
+      (:action close :effect (shut)))"""
+    text = "(define (problem p) (:init (whole) (shut)) (:goal (and (whole) (shut) (inside))))"
+    space = ground(from_text(tmp_path, domain, text).members[0].task)
+    assert (space.actions, sorted(finished(without_dead_ends(space)).names)) == (3, [("close",), ("enter",)])
+
+
 def test_every_state_and_action_on_a_plan_stays_viable(tmp_path):
     pruned = 0
     for seed in range(150):

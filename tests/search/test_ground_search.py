@@ -147,7 +147,7 @@ def test_novelty_is_the_size_of_the_least_new_tuple_in_the_partition(tmp_path):
     table = Novelty(space)
     for step in range(300):
         if step % 100 == 50:
-            rows, table.claims = len(table.tags), len(table.tags)
+            rows, table.claims = len(table.tags), len(table.tags) + 1
             table.reserve()
             assert len(table.tags) == 2 * rows
         flags, partition = np.array([rng.random() < 0.3 for _ in range(space.facts)]), rng.randrange(3)

@@ -15,7 +15,7 @@ from relrl.base.bits import lowest_bit
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.base.memory import spare_memory
-from relrl.planning.ground.lists import Lists, Pairs, as_int, grouping, row
+from relrl.planning.ground.lists import Lists, Pairs, as_int, grouping, mapping, row
 from relrl.planning.ground.space import (
     ALWAYS,
     NEVER,
@@ -80,9 +80,10 @@ def without_dead_ends(space: GroundSpace) -> Generator[None, None, GroundSpace |
     after = yield from grouping([each for part in parts for each in (part.gains, part.kept)], actions)
     changed = yield from grouping([each for part in parts for each in (part.gains, part.losses)], actions)
     needed, nothing = space.needs, (yield from grouping([], actions))
+    is_safe = yield from _safe_actions(space, lost)
     reached = np.zeros((facts, words), np.uint32)
     reached[unpacked(space.initial, facts)] = space.initial
-    is_used = yield from _fixpoint(needed, lost, gained, nothing, reached, reached[:0], np.ones(actions, np.bool_))
+    is_used = yield from _fixpoint(needed, lost, gained, nothing, reached, reached[:0], is_safe)
     yield
     final = np.bitwise_and.reduce(reached[np.append(space.goal, ALWAYS)])
     viable = reached & final
@@ -91,6 +92,15 @@ def without_dead_ends(space: GroundSpace) -> Generator[None, None, GroundSpace |
     smaller = yield from restricting(space, is_used)
     smaller.viable = viable
     return smaller
+
+
+def _safe_actions(space: GroundSpace, lost: Lists) -> Generator[None, None, Flags]:
+    """Those that undo no goal for good. Pairs miss that, since the absence of a fact is not one."""
+    is_final, is_safe = np.zeros(space.facts, np.bool_), np.ones(space.actions, np.bool_)
+    is_final[space.goal] = True
+    is_final[space.gives.items] = False
+    yield from mapping(lost.blocks(), lambda actions, facts: is_safe.put(actions[is_final[facts]], False))
+    return is_safe
 
 
 def _changes(space: GroundSpace, needs: Ints, adds: Ints, deletes: Ints) -> _Changes:

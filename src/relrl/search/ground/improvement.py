@@ -14,6 +14,7 @@ FROM_THE_START = (
     Strategy(cost_prices, by_agenda=True),
     Strategy(cost_prices, looks_ahead=1, by_agenda=True),
     Strategy(cost_prices, looks_ahead=1),
+    Strategy(cost_prices, by_width=True),
 )
 FROM_A_PREFIX = (
     Strategy(noisy_prices, by_agenda=True),
@@ -26,7 +27,7 @@ MOST_FAILURES = 30
 
 
 def improvements(space: GroundSpace, landmarks: Landmarks, plan: Ints, work: float, rng: Random) -> Iterator[Ints]:
-    """The best plan so far, after each turn. A search gets at most a third of the work that is left.
+    """The best plan so far, after each turn. A search gets at most a quarter of the work that is left.
 
     It ends early after as many fruitless searches in a row as the plan has steps, or MOST_FAILURES.
     """
@@ -37,7 +38,7 @@ def improvements(space: GroundSpace, landmarks: Landmarks, plan: Ints, work: flo
         kept = 0 if number < len(FROM_THE_START) else rng.randrange(len(plan))
         search = LazySearch(space, landmarks, strategy, rng.getrandbits(60), plan[:kept])
         space.work += WORK_TO_BEGIN + WORK_PER_ACTION * len(space.action_of)
-        stop = space.work + max((end - space.work) / 3, WORK_PER_CALL)
+        stop = space.work + max((end - space.work) / 4, WORK_PER_CALL)
         while not search.run() and space.work < stop:
             yield plan
         failures += 1

@@ -107,7 +107,7 @@ class LazySearch(Bundle):
         self.subgoals = Subgoals(
             np.zeros((1, len(space.initial) * strategy.by_width), np.uint32), np.zeros(1, np.int32)
         )
-        self.looks_ahead, self.by_width, self.seed = strategy.looks_ahead, int(strategy.by_width), seed
+        self.looks_ahead, self.by_width, self.seed = int(strategy.looks_ahead), int(strategy.by_width), seed
         self.by_agenda, self.only_ff, self.prefix_length = int(strategy.by_agenda), int(strategy.only_ff), len(prefix)
         self.least_ff = self.least_landmarks = self.lists.buckets.shape[1]
         self.ties = TIES if strategy.breaks_ties else 1

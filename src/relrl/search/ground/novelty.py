@@ -16,7 +16,6 @@ from relrl.planning.ground.space import Bits, GroundSpace, list_facts, unpacked
 
 NEW_FACT, NEW_PAIR, NOT_NOVEL = range(3)
 FIRST_BYTES, MOST_BYTES = 2**20, 2**27
-FULL = 0.25
 PAIRS_SHARE = 4
 """Pairs are left out where they would take more words than this for each need of an operator."""
 
@@ -25,7 +24,7 @@ PAIRS_SHARE = 4
 class Novelty(Bundle):
     tags: Ints  # [row]: which partition and fact it is for, from 1 up
     companions: Bits  # [row, word]: the facts that have held with it
-    claims: int = 0  # How often a row has got a new tag.
+    claims: int = 0  # How often a row has got a new tag since it last grew.
 
     def __init__(self, space: GroundSpace) -> None:
         words = len(space.initial)
@@ -38,8 +37,9 @@ class Novelty(Bundle):
     def reserve(self) -> None:
         """A row's place is its tag modulo the length, so it is found in one of its two copies."""
         size = self.tags.nbytes + self.companions.nbytes
-        if self.claims > FULL * len(self.tags) and 2 * size <= min(MOST_BYTES, spare_memory() / 8):
+        if self.claims > len(self.tags) and 2 * size <= min(MOST_BYTES, spare_memory() / 8):
             self.tags, self.companions = np.tile(self.tags, 2), np.tile(self.companions, (2, 1))
+            self.claims = 0
 
 
 @routine

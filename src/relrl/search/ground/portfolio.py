@@ -34,18 +34,20 @@ STRATEGIES = {
 RESTARTED = {
     "restarts": (
         Strategy(thrifty_prices, by_agenda=True),
-        Strategy(cautious_prices, looks_ahead=PATIENCE),
+        Strategy(looks_ahead=1),
         Strategy(by_width=True),
+        Strategy(cautious_prices, looks_ahead=PATIENCE),
         Strategy(noisy_prices, looks_ahead=1, by_agenda=True),
-        Strategy(shunning_prices, looks_ahead=PATIENCE, by_agenda=True),
+        Strategy(shunning_prices, looks_ahead=1),
         Strategy(cost_prices),
-        Strategy(noisy_prices, looks_ahead=1),
+        Strategy(shunning_prices, looks_ahead=PATIENCE, by_agenda=True),
     ),
     "local": (
         Strategy(by_width=True),
         Strategy(noisy_prices, looks_ahead=1),
         Strategy(by_width=True, breaks_ties=True),
         Strategy(noisy_prices, by_agenda=True),
+        Strategy(looks_ahead=PATIENCE),
         Strategy(),
         Strategy(shunning_prices, looks_ahead=PATIENCE, by_agenda=True),
     ),
@@ -58,8 +60,9 @@ STREAK = 8
 """A search that looks ahead keeps its turn while its estimate falls, up to this many times."""
 NEEDS_PER_TURN, MOST_ANALYSIS = 10_000, 1500
 """Finding dead ends waits a turn for so many needs. Then it has as many turns as all searches, up to the most."""
-IMPROVING_WORK, IMPROVING_SHARE, SECONDS_TO_SPARE = 150_000_000, 0.2, 3.0
-"""Cheaper plans get that work, and that share of the work for the first."""
+IMPROVING_WORK, IMPROVING_PER_NEED, IMPROVING_SHARE = 120_000_000, 10_000, 0.2
+"""Cheaper plans get that work, but less in a small task, and that share of the work for the first."""
+SECONDS_TO_SPARE = 3.0
 MARGIN = 2**23
 """The bytes that a turn may fill."""
 
@@ -152,7 +155,7 @@ class Portfolio:
         return False
 
     def _improve(self, space: GroundSpace, landmarks: Landmarks, plan: Ints) -> Iterator[None]:
-        work = IMPROVING_WORK + IMPROVING_SHARE * space.work
+        work = min(IMPROVING_WORK, IMPROVING_PER_NEED * len(space.needs.items)) + IMPROVING_SHARE * space.work
         plans = improvements(space, landmarks, plan, work, stream(self._seed, "improvement"))
         while seconds_left() > SECONDS_TO_SPARE and spare_memory() > self._bytes_left:
             yield
