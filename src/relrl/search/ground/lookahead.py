@@ -91,7 +91,7 @@ def follow(look: Lookahead, space: GroundSpace, state: Bits, steps: Ints) -> Non
 def _choose(look: Lookahead, ff: FF, space: GroundSpace, state: Bits) -> int:
     applicable, count = list_applicable(space, state, look.candidates), 0
     look.choices += 1
-    space.work += 20 + 6 * applicable
+    space.work += 20 + 12 * applicable
     for index in range(applicable):
         action = as_int(look.candidates[index])
         if _earliest_subgoal(look, ff, space, state, action) < UNREACHED:

@@ -34,7 +34,13 @@ def reasonable_orderings(
         )
         yield
     after &= space.viable[landmarks]
-    undoes = after[:, space.goal >> 5] >> (space.goal & 31).astype(np.uint32) & 1 == 0
+    undoes, size = np.empty((len(landmarks), len(space.goal)), np.bool_), 1 + WORDS_PER_CALL // (1 + len(space.goal))
+    for first in range(0, len(landmarks), size):
+        some = after[first : first + size]
+        undoes[first : first + size] = (
+            some.take(space.goal >> 5, axis=1) & np.uint32(1) << (space.goal & 31).astype(np.uint32) == 0
+        )
+        yield
     undoes[~after.any(axis=1)] = False
     is_between = places[natural[0]] >= 0
     undoes[places[natural[0][is_between]], np.searchsorted(space.goal, natural[1][is_between])] = False
