@@ -60,7 +60,7 @@ STREAK = 8
 """A search that looks ahead keeps its turn while its estimate falls, up to this many times."""
 NEEDS_PER_TURN, MOST_ANALYSIS = 10_000, 1500
 """Finding dead ends waits a turn for so many needs. Then it has as many turns as all searches, up to the most."""
-IMPROVING_WORK, IMPROVING_PER_NEED, IMPROVING_SHARE = 120_000_000, 10_000, 0.1
+IMPROVING_WORK, IMPROVING_PER_NEED, IMPROVING_SHARE = 120_000_000, 60_000, 0.1
 """Cheaper plans get that work, but less in a small task, and that share of the work for the first."""
 SECONDS_TO_SPARE = 3.0
 MARGIN = 2**23
