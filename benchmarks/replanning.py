@@ -6,43 +6,14 @@ Times are medians of the process's CPU time. The policy's run is the part that n
 
 import sys
 import tempfile
-import time
-from importlib.resources import files
 from pathlib import Path
 from random import Random
 from statistics import median
 
 import relrl
-from relrl.pddl import format_plan
+from benchmarks.courier import COURIER, Courier, timed, trained
 
-COURIER = Path(str(files("relrl"))) / "examples/courier"
 ROUNDS = 60
-
-
-class Courier:
-    def __init__(self, parcels, rng):
-        counts = {"town": max(parcels * 3 // 10, 2), "van": max(parcels // 100, 1), "parcel": parcels}
-        self.names = {kind: [f"{kind[0]}{number}" for number in range(count)] for kind, count in counts.items()}
-        self.rng, towns = rng, self.names["town"]
-        pairs = [(town, rng.choice(towns[:place])) for place, town in enumerate(towns) if place]
-        pairs += [rng.sample(towns, 2) for _ in range(len(towns) // 3)]
-        self.roads = [("road", *ends) for a, b in pairs for ends in ((a, b), (b, a))]
-
-    def placed(self, predicate, kind):
-        return [(predicate, name, self.rng.choice(self.names["town"])) for name in self.names[kind]]
-
-    def state(self):
-        return self.placed("parked", "van") + self.placed("at", "parcel")
-
-    def text(self, state, goal):
-        objects = " ".join(f"{' '.join(names)} - {kind}" for kind, names in self.names.items())
-        parts = f"(:objects {objects}) (:init {format_plan(self.roads + state)}) (:goal (and {format_plan(goal)}))"
-        return f"(define (problem large) (:domain courier) {parts})"
-
-
-def timed(function, *arguments, **options):
-    started = time.process_time()
-    return function(*arguments, **options), time.process_time() - started
 
 
 def main(parcels, model, path):
@@ -74,7 +45,6 @@ def main(parcels, model, path):
 
 
 if __name__ == "__main__":
-    small = relrl.make(COURIER / "domain.pddl", COURIER / "small")
-    trained = relrl.load(sys.argv[2]) if len(sys.argv) > 2 else relrl.train(small)
+    model = relrl.load(sys.argv[2]) if len(sys.argv) > 2 else trained()
     with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 200, trained, Path(scratch, "problem.pddl"))
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 200, model, Path(scratch, "problem.pddl"))

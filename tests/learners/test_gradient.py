@@ -138,10 +138,9 @@ def test_rules_learned_on_five_blocks_are_optimal_on_twenty():
     assert relrl.evaluate(model, relrl.make("blocks", size=20, goal="unstack"), episodes=20).optimal == 1
 
 
-def test_a_domain_that_is_written_out_in_thousands_of_actions_is_refused(tmp_path):
+def test_a_domain_may_be_written_out_in_over_a_thousand_actions(tmp_path):
     actions = " ".join(f"(:action a{number} :effect (done))" for number in range(1001))
     world = from_text(
         tmp_path, f"(define (domain d) (:predicates (done)) {actions})", "(define (problem p) (:goal (done)))"
     )
-    with pytest.raises(relrl.LimitError, match="kinds of action"):
-        relrl.train(world)
+    assert relrl.solve(relrl.train(world, episodes=16), world, search=False).steps == 1

@@ -21,6 +21,7 @@ class LiftedState(Bundle):
     journal: Journal
     goals: Ints  # [atom]: WANTED, UNWANTED or 0
     changed_at: Ints  # [predicate]: the clock at its last change
+    added_at: Ints  # [predicate]: the clock when an atom of it last became true
     row: Ints  # Room for one atom.
     clock: int = 1  # It counts the changes.
     open_goals: int = 0
@@ -29,7 +30,8 @@ class LiftedState(Bundle):
     def __init__(self, arities: Sequence[int], objects: int, wanted: Ints, unwanted: Ints) -> None:
         """No atom is true yet. The goal's atoms are given as rows."""
         self.store, self.journal, self.goals = new_store(arities, objects), Journal(), np.zeros(1, np.int8)
-        self.changed_at, self.row = np.zeros(len(arities), np.int64), np.zeros(self.store.rows.shape[1] + 2, np.int32)
+        self.changed_at, self.added_at = np.zeros((2, len(arities)), np.int64)
+        self.row = np.zeros(self.store.rows.shape[1] + 2, np.int32)
         self.__post_init__()
         positive, negative = self.numbers(wanted), self.numbers(unwanted)
         self.goals[negative], self.goals[positive] = UNWANTED, WANTED
@@ -69,6 +71,8 @@ def toggle_quietly(state: LiftedState, atom: int) -> None:
     """For an observer's own atoms, which are no part of the key or the journal."""
     toggle(state.store, atom)
     state.changed_at[state.store.rows[atom, 0]] = state.clock
+    if state.store.true[atom]:
+        state.added_at[state.store.rows[atom, 0]] = state.clock
     state.clock += 1
 
 

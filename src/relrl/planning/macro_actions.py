@@ -47,6 +47,9 @@ class Part(NamedTuple):
     terms: tuple[str, ...]
     """Those that its test needs."""
     track: int = 0
+    place: str | None = None
+    owner: str | None = None
+    """The terms of a TRAVEL literal."""
 
 
 @dataclass(eq=False, init=False)
@@ -112,7 +115,8 @@ def _parts(
     for literal in operator.precondition:
         name, *terms = literal.atom
         if literal in journeys:
-            yield Part(literal, TRAVEL, tuple(terms), tracks.index(journeys[literal]))
+            place = terms.pop(journeys[literal].position)
+            yield Part(literal, TRAVEL, literal.atom[1:], tracks.index(journeys[literal]), place, *terms)
         elif journey := vacators.get(Literal((name,), literal.positive)):
             standing = list(journey.atom)
             standing[1 + journeys[journey].position] = terms[0]

@@ -15,7 +15,6 @@ from relrl.logic.symbols import Symbols
 from relrl.planning.task import Operator, Task
 
 MAX_EDGES = 5_000_000
-MAX_DISTANCES = 50_000_000
 
 
 class Track(NamedTuple):

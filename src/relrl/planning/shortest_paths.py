@@ -10,7 +10,6 @@ import numpy as np
 
 from relrl.base.arrays import Flags, Floats, Ints
 from relrl.base.bundles import Bundle
-from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel, routine
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
 from relrl.logic.store import HEAD, LENGTH, Store, list_of, next_atom
@@ -18,34 +17,43 @@ from relrl.logic.symbols import Symbols
 from relrl.logic.unification import satisfied
 from relrl.planning.costs import Costs, cost_of
 from relrl.planning.lifted_state import LiftedState
-from relrl.planning.moves import MAX_DISTANCES, Shift, Track, is_anywhere, map_literals, map_of
+from relrl.planning.moves import Shift, Track, is_anywhere, map_literals, map_of
 from relrl.planning.task import Task
 
 TRACK, OPERATOR, ORIGIN, TARGET, OWNER = range(5)
 RELATION, PLACE_COLUMN, OWNER_COLUMN, TARGETS = range(4)
 MOVE, EDGE, PREVIOUS = range(3)
-CHECKED_AT, START_ATOM, FRONT, WAITING, MISSING = range(5)
-UNEVEN, IMMOBILE, NO_OWNER = 2**30, -1, -1
+HOLDER_TRACK, HOLDER, CHECKED_AT, START_ATOM, FRONT, WAITING, MISSING, REACHED = range(8)
+UNEVEN, NO_OWNER = 2**30, -1
+IMMOBILE, NO_ROW = -1, -2
+MOST_CELLS, LEAST_ROWS = 4_000_000, 16
+"""Rows times objects, at 29 bytes each. Memory is not taken until a row is used."""
 
 
 @dataclass(eq=False)
 class ShortestPaths(Bundle):
-    """A row belongs to one owner on one track. Its search goes only as far as it is asked to."""
+    """A row belongs to one owner on one track. Its search goes only as far as it is asked to.
+
+    An owner gets a row when it is first asked about. If none is free, it takes the one that was given out first.
+    """
 
     moves: Ints  # [move, TRACK, OPERATOR, or the variable of its ORIGIN, TARGET or OWNER]
     spans: Ints  # [move, origin, 0 or 1]: the range of its edges
     edges: Ints  # [edge, variable]: all but the owner and the origin
     checks: Conjunctions  # For each move, what its edges do not vouch for.
     tracks: Ints  # [track, column]. TARGETS counts the places to go to, or is UNEVEN if moves differ in cost.
+    step_costs: Floats  # [track]: that of each move, unless they are UNEVEN
     is_target: Flags  # [track, object]
     watched: Flags  # [track, relation]: whether the checks depend on it
-    rows: Ints  # [track, owner], or IMMOBILE. A track without owners uses object 0.
+    rows: Ints  # [track, owner], or IMMOBILE or NO_ROW. A track without owners uses object 0.
     binding: Ints
     costs: Floats  # [row, place]
     ways: Ints  # [row, place, the MOVE, EDGE or PREVIOUS place by which it is reached]
     queues: Ints  # [row, index]: a ring of the places to go on from
     queued: Flags  # [row, place]
+    reached: Ints  # [row, index]: the places that have a cost. Where costs are even, the cheapest come first.
     searches: Ints  # [row, column]
+    given: int = 0  # How many times a row has been given out.
 
 
 def tracks_of(moves: list[Shift]) -> list[Track]:
@@ -71,14 +79,12 @@ def new_paths(task: Task, moves: list[Shift], store: Store, symbols: Symbols) ->
         edges, spans[number] = _edges(move, store, symbols, fluents, width)
         spans[number] += sum(map(len, blocks))
         blocks.append(edges)
-        checks.append((variables, _checks(move, fluents)))
+        checks.append((variables, _checks(move, moves, fluents)))
         is_target[track, edges[:, variables.index(move.target)]] = True
         movable[track, possible_objects(store, symbols, map_literals(move, fluents), move.owner)] = True
         watched[track, [symbols.name_ids[atom[0]] for atom, _ in checks[-1][1] if atom[0] in fluents]] = True
         table.append([track, task.operators.index(move.operator), *move.variables, NO_OWNER][: OWNER + 1])
-    rows = int(movable.sum())
-    if rows * objects > MAX_DISTANCES:
-        raise LimitError(f"the objects that can move, times all objects, are more than the limit of {MAX_DISTANCES:,}.")
+    rows, step_costs = min(int(movable.sum()), max(MOST_CELLS // objects, LEAST_ROWS)), np.zeros(len(tracks))
     about = [
         [symbols.name_ids[name], 1 + position, (2 - position) * (task.arities[name] - 1), targets]
         for (name, position), targets in zip(tracks, is_target.sum(axis=1), strict=True)
@@ -87,21 +93,24 @@ def new_paths(task: Task, moves: list[Shift], store: Store, symbols: Symbols) ->
         operators = [move.operator for move in moves if move.track == track_of]
         if len({operator.cost for operator in operators}) > 1 or any(operator.cost_terms for operator in operators):
             about[number][TARGETS] = UNEVEN
+        step_costs[number] = (operators[0].cost or task.free_cost) / task.unit_cost
     return ShortestPaths(
         moves=np.array(table, np.int64).reshape(-1, OWNER + 1),
         spans=spans,
         edges=np.concatenate(blocks),
         checks=compile_conjunctions(checks, symbols),
         tracks=np.array(about, np.int64).reshape(-1, TARGETS + 1),
+        step_costs=step_costs,
         is_target=is_target,
         watched=watched,
-        rows=np.where(movable, movable.cumsum().reshape(movable.shape) - 1, IMMOBILE),
+        rows=np.where(movable, NO_ROW, IMMOBILE),
         binding=np.zeros(width, np.int32),
         costs=np.zeros((rows, objects)),
         ways=np.zeros((rows, objects, 3), np.int32),
         queues=np.zeros((rows, objects), np.int32),
         queued=np.zeros((rows, objects), np.bool_),
-        searches=np.zeros((rows, MISSING + 1), np.int64),
+        reached=np.zeros((rows, objects), np.int32),
+        searches=np.zeros((rows, REACHED + 1), np.int64),
     )
 
 
@@ -118,27 +127,44 @@ def _edges(move: Shift, store: Store, symbols: Symbols, fluents: set[str], width
     return edges, np.column_stack([np.searchsorted(found[:, 0], places), np.searchsorted(found[:, 0], places + 1)])
 
 
-def _checks(move: Shift, fluents: set[str]) -> list[Literal]:
+def _checks(move: Shift, moves: list[Shift], fluents: set[str]) -> list[Literal]:
+    """Where a track has only this move, to have a row vouches for the static literals about the owner alone."""
     loose = {move.owner, move.origin} if is_anywhere(move, fluents) else {move.owner}
+    vouched = (move.owner,) if sum(other.track == move.track for other in moves) == 1 else None
     return [
         literal
         for literal in move.operator.precondition
-        if (literal.atom[0] in fluents or not loose.isdisjoint(literal.atom[1:]))
+        if (literal.atom[0] in fluents or not (loose.isdisjoint(literal.atom[1:]) or literal.atom[1:] == vouched))
         and not (literal.positive and literal.atom in move.operator.deletes and move.origin in literal.atom[1:])
     ]
 
 
 @kernel
 def fresh_row(state: LiftedState, paths: ShortestPaths, track: int, owner: int) -> int:
-    """The owner's row, begun anew if it is out of date, or IMMOBILE."""
+    """The owner's row, begun anew if it is out of date, or IMMOBILE. It is the owner's until the next call."""
     row = paths.rows[track, owner]
-    if row != IMMOBILE and paths.searches[row, CHECKED_AT] != state.clock:
+    if row == NO_ROW or (row != IMMOBILE and paths.searches[row, CHECKED_AT] != state.clock):
         _refresh(state, paths, track, owner)
-    return int(row)
+    return int(paths.rows[track, owner])
+
+
+@kernel
+def _give_row(paths: ShortestPaths, track: int, owner: int) -> None:
+    row = paths.given % len(paths.searches)
+    search = paths.searches[row]
+    if paths.given < len(paths.searches):
+        for place in range(paths.costs.shape[1]):
+            paths.costs[row, place] = np.inf
+    else:
+        paths.rows[search[HOLDER_TRACK], search[HOLDER]] = NO_ROW
+    search[HOLDER_TRACK], search[HOLDER], search[START_ATOM], paths.rows[track, owner] = track, owner, 0, row
+    paths.given += 1
 
 
 @routine
 def _refresh(state: LiftedState, paths: ShortestPaths, track: int, owner: int) -> None:
+    if paths.rows[track, owner] == NO_ROW:
+        _give_row(paths, track, owner)
     store, row, about = state.store, paths.rows[track, owner], paths.tracks[track]
     search, starts = paths.searches[row], store.lists[list_of(store, about[RELATION], about[OWNER_COLUMN], owner)]
     start = starts[HEAD] if starts[LENGTH] == 1 else 0
@@ -147,10 +173,10 @@ def _refresh(state: LiftedState, paths: ShortestPaths, track: int, owner: int) -
         stale |= paths.watched[track, relation] and state.changed_at[relation] >= search[CHECKED_AT]
     search[CHECKED_AT], search[START_ATOM] = state.clock, start
     if stale:
-        search[FRONT], search[WAITING], search[MISSING], atom = 0, 0, about[TARGETS], starts[HEAD]
-        costs, queued, first, last = paths.costs[row], paths.queued[row], store.objects, -1
-        for place in range(len(costs)):
+        costs, queued, first, last, atom = paths.costs[row], paths.queued[row], store.objects, -1, starts[HEAD]
+        for place in paths.reached[row, : search[REACHED]]:
             costs[place], queued[place] = np.inf, False
+        search[FRONT], search[WAITING], search[REACHED], search[MISSING] = 0, 0, 0, about[TARGETS]
         while atom:
             place, atom = store.rows[atom, about[PLACE_COLUMN]], next_atom(store, atom, about[OWNER_COLUMN])
             queued[place], first, last = True, min(first, place), max(last, place)
@@ -161,9 +187,14 @@ def _refresh(state: LiftedState, paths: ShortestPaths, track: int, owner: int) -
 
 
 @kernel
+def is_complete(paths: ShortestPaths, row: int) -> bool:
+    return bool(paths.searches[row, WAITING] == 0 or paths.searches[row, MISSING] == 0)
+
+
+@kernel
 def is_known(paths: ShortestPaths, track: int, row: int, place: int) -> bool:
     """Whether the cost of the place is final. Until it is, call `explore`."""
-    if paths.searches[row, WAITING] == 0 or paths.searches[row, MISSING] == 0 or not paths.is_target[track, place]:
+    if is_complete(paths, row) or not paths.is_target[track, place]:
         return True
     return bool(paths.costs[row, place] < np.inf and paths.tracks[track, TARGETS] != UNEVEN)
 
@@ -172,7 +203,7 @@ def is_known(paths: ShortestPaths, track: int, row: int, place: int) -> bool:
 def least_unknown(paths: ShortestPaths, track: int, row: int) -> float:
     """No place whose cost is not yet known is cheaper than this."""
     front = paths.queues[row, paths.searches[row, FRONT]]
-    return 0.0 if paths.tracks[track, TARGETS] == UNEVEN else float(paths.costs[row, front])
+    return 0.0 if paths.tracks[track, TARGETS] == UNEVEN else float(paths.costs[row, front] + paths.step_costs[track])
 
 
 @routine
@@ -180,7 +211,7 @@ def explore(state: LiftedState, paths: ShortestPaths, action_costs: Costs, track
     """Go on from the first of the places whose cost has fallen. Where costs are even, this is breadth-first search."""
     row, is_even = paths.rows[track, owner], paths.tracks[track, TARGETS] != UNEVEN
     search, costs, ways = paths.searches[row], paths.costs[row], paths.ways[row]
-    origin = paths.queues[row, search[FRONT]]
+    origin, step = paths.queues[row, search[FRONT]], paths.step_costs[track]
     search[FRONT], search[WAITING] = _wrapped(search[FRONT] + 1, len(costs)), search[WAITING] - 1
     paths.queued[row, origin] = False
     for move in range(len(paths.moves)):
@@ -190,18 +221,24 @@ def explore(state: LiftedState, paths: ShortestPaths, action_costs: Costs, track
             place = paths.edges[edge, paths.moves[move, TARGET]]
             if is_even and costs[place] < np.inf:
                 continue
-            bind_move(paths, move, edge, origin, owner, paths.binding)
-            if _passes(state, paths, move):
-                cost = costs[origin] + cost_of(action_costs, state.store, paths.moves[move, OPERATOR], paths.binding)
-                if cost < costs[place]:
-                    ways[place, MOVE], ways[place, EDGE], ways[place, PREVIOUS] = move, edge, origin
-                    _reach(paths, track, row, place, cost)
+            if not is_even or paths.checks.starts[move] < paths.checks.starts[move + 1]:
+                bind_move(paths, move, edge, origin, owner, paths.binding)
+                if not _passes(state, paths, move):
+                    continue
+            if not is_even:
+                step = cost_of(action_costs, state.store, paths.moves[move, OPERATOR], paths.binding)
+            if costs[origin] + step < costs[place]:
+                ways[place, MOVE], ways[place, EDGE], ways[place, PREVIOUS] = move, edge, origin
+                _reach(paths, track, row, place, costs[origin] + step)
 
 
 @kernel
 def _reach(paths: ShortestPaths, track: int, row: int, place: int, cost: float) -> None:
     search = paths.searches[row]
-    search[MISSING] -= paths.costs[row, place] == np.inf and paths.is_target[track, place]
+    if paths.costs[row, place] == np.inf:
+        paths.reached[row, search[REACHED]] = place
+        search[REACHED] += 1
+        search[MISSING] -= paths.is_target[track, place]
     paths.costs[row, place] = cost
     if not paths.queued[row, place]:
         paths.queues[row, _wrapped(search[FRONT] + search[WAITING], paths.queues.shape[1])] = place

@@ -1,11 +1,12 @@
 """Taking needless actions out of a plan: Nakhost and Müller's action elimination.
 
 An action is needless if the goal still holds without it and without the later ones that then cannot be applied.
+A trial follows only its differences from the plan, and ends as soon as there are none, or it has dropped an action
+that no part of the plan can do without. So it usually takes a few steps, however long the plan is.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from relrl.base.bundles import Bundle
 from relrl.base.clock import TimeLimit, checkpoint
 from relrl.base.kernels import kernel, routine
 from relrl.logic.atoms import Atom
-from relrl.logic.queries import SIGN
+from relrl.logic.queries import SIGN, Conjunctions
 from relrl.logic.symbols import AtomList
+from relrl.planning.lifted_state import WANTED
 from relrl.planning.state_space import StateSpace
 from relrl.planning.strips import ground_atoms
 
@@ -30,82 +32,104 @@ class _Plan(Bundle):
     needs: Ints  # [step, literal]: the atoms of its precondition
     sets: Ints  # [step, literal]: the atoms of its effect,
     values: Flags  # [step, literal]: and what it sets them to
-    initial: Flags  # [atom]
     is_goal: Flags  # [atom]
+    is_landmark: Flags  # [step]: whether each plan that is made of these steps has it. One more entry is for NEVER.
     kept: Flags  # [step]
     flips: Flags  # [step, literal]: whether the effect changes its atom, in the plan as it stands
-    last_set: Ints  # [atom]: the last step whose effect has it
+    last_set: Ints  # [atom]: no later step's effect has it
     differs_in: Ints  # [atom]: the trial in which it differs from the plan as it stands, at the step reached
-    dropped_in: Ints  # [step]: the last trial that dropped it
+    trials: int = 0
+    work: int = 0
 
 
 def eliminate_actions(space: StateSpace, actions: Sequence[Atom], seconds: float) -> AtomList:
     """A plan for a STRIPS task, without the needless actions that are found in that time."""
-    rows, effects = space.actions.listed(actions).rows, space.schemas.effects
-    needs, sets = (ground_atoms(space.store, table, rows) for table in (space.schemas.preconditions, effects))
+    rows, tables = space.actions.listed(actions).rows, (space.schemas.preconditions, space.schemas.effects)
+    needs, sets = (ground_atoms(space.store, table, rows) for table in tables)
+    needed, values = (_signs(table)[rows[:, 0]] for table in tables)
     space.grow()
-    signs = np.zeros((len(space.task.operators), sets.shape[1]), np.bool_)
-    for own, (first, last) in zip(signs, pairwise(effects.starts), strict=True):
-        own[: last - first] = effects.literals[first:last, SIGN]
-    initial = np.pad(space.initial, (0, space.store.atoms + 1 - len(space.initial)))
-    last_set, differs_in = np.full((2, len(initial)), NEVER)
-    kept, flips, dropped_in = np.ones(len(rows), np.bool_), np.zeros(sets.shape, np.bool_), np.full(len(rows), NEVER)
-    plan = _Plan(
-        needs, sets, signs[rows[:, 0]], initial, space.state.goals != 0, kept, flips, last_set, differs_in, dropped_in
-    )
+    initial = np.zeros(space.store.atoms + 1, np.bool_)
+    initial[: len(space.initial)], goals = space.initial, space.state.goals[: len(initial)]
+    givers = _only_givers(sets, values != initial[sets], len(initial))
+    is_landmark, kept, flips = np.zeros(len(rows) + 1, np.bool_), np.ones(len(rows), np.bool_), np.zeros_like(values)
+    is_landmark[givers[(goals != 0) & ((goals == WANTED) != initial)]] = True
+    plan = _Plan(needs, sets, values, goals != 0, is_landmark, kept, flips, *np.full((2, len(initial)), NEVER))
+    _prepare(plan, np.where(needed != initial[needs], givers[needs], NEVER), initial)
     with TimeLimit(seconds):
         step = 0
         while step < len(rows):
             checkpoint()
-            step = _eliminate(plan, step, np.empty_like(initial))
+            step = _eliminate(plan, step)
     return AtomList(space.actions, rows[kept])
 
 
+def _signs(table: Conjunctions) -> Flags:
+    """Shaped as `ground_atoms` shapes the atoms."""
+    lengths = np.diff(table.starts)
+    signs = np.zeros((len(lengths), lengths.max(initial=1)), np.bool_)
+    signs[np.arange(signs.shape[1]) < lengths[:, None]] = table.literals[:, SIGN]
+    return signs
+
+
+def _only_givers(sets: Ints, is_new: Flags, atoms: int) -> Ints:
+    """For each atom, the step that gives it another value than it has at first, or NEVER unless just one does."""
+    givers = np.full(atoms, NEVER)
+    givers[sets[is_new]] = np.nonzero(is_new)[0]
+    givers[np.bincount(sets[is_new], minlength=atoms) > 1] = NEVER
+    return givers
+
+
 @routine
-def _eliminate(plan: _Plan, first: int, state: Flags) -> int:
+def _prepare(plan: _Plan, givers: Ints, state: Flags) -> None:
+    """Play the plan from `state`. Then go back from the goal's landmarks: who alone gives a landmark's need is one."""
+    for step in range(len(plan.kept)):
+        for literal in range(plan.sets.shape[1]):
+            atom, value = plan.sets[step, literal], plan.values[step, literal]
+            plan.flips[step, literal], state[atom], plan.last_set[atom] = state[atom] != value, value, step
+    for step in range(len(plan.kept) - 1, -1, -1):
+        for literal in range(givers.shape[1] if plan.is_landmark[step] else 0):
+            plan.is_landmark[givers[step, literal]] = True
+
+
+@routine
+def _eliminate(plan: _Plan, first: int) -> int:
     """Try the steps from `first` on, for a while. Returns the next one to try."""
-    work, is_replayed = 0, False
-    for trial in range(first, len(plan.kept)):
-        if work > WORK_PER_CALL:
-            return trial
-        if plan.kept[trial]:
-            if not is_replayed:
-                _replay(plan, state)
-            failed_at = _try_without(plan, trial)
-            is_replayed = failed_at != NEVER
-            work += failed_at - trial if failed_at != NEVER else 3 * len(plan.kept)
-            if failed_at == NEVER:
-                for step in range(trial, len(plan.kept)):
-                    plan.kept[step] &= plan.dropped_in[step] != trial
+    pause = plan.work + WORK_PER_CALL
+    for step in range(first, len(plan.kept)):
+        if plan.work > pause:
+            return step
+        if plan.kept[step] and _try_without(plan, step, False):
+            _try_without(plan, step, True)
     return len(plan.kept)
 
 
 @kernel
-def _replay(plan: _Plan, state: Flags) -> None:
-    for atom in range(len(state)):
-        state[atom] = plan.initial[atom]
-    for step in range(len(plan.kept)):
-        for literal in range(plan.sets.shape[1] if plan.kept[step] else 0):
-            atom, value = plan.sets[step, literal], plan.values[step, literal]
-            plan.flips[step, literal], state[atom], plan.last_set[atom] = state[atom] != value, value, step
-
-
-@kernel
-def _try_without(plan: _Plan, trial: int) -> int:
-    """The step at which a goal is lost for good, or NEVER. Only the differences from the plan are followed."""
-    for step in range(trial, len(plan.kept)):
-        if plan.kept[step]:
-            dropped = step == trial
-            for literal in range(plan.needs.shape[1]):
-                dropped |= plan.differs_in[plan.needs[step, literal]] == trial
-            for literal in range(plan.sets.shape[1]):
-                atom = plan.sets[step, literal]
-                differs = dropped and (plan.differs_in[atom] == trial) != plan.flips[step, literal]
-                plan.differs_in[atom] = trial if differs else NEVER
-            if dropped:
-                plan.dropped_in[step] = trial
-                for literal in range(plan.sets.shape[1]):
-                    atom = plan.sets[step, literal]
-                    if plan.differs_in[atom] == trial and plan.is_goal[atom] and plan.last_set[atom] == step:
-                        return step
-    return NEVER
+def _try_without(plan: _Plan, first: int, is_final: bool) -> bool:
+    """Whether the goal still holds. If that `is_final`, the plan is changed on the way."""
+    plan.trials += 1
+    trial, differences, lost_goals = plan.trials, 0, 0
+    for step in range(first, len(plan.kept)):
+        plan.work += 1
+        if not plan.kept[step]:
+            continue
+        dropped = step == first
+        for literal in range(plan.needs.shape[1]):
+            dropped |= plan.differs_in[plan.needs[step, literal]] == trial
+        if dropped and plan.is_landmark[step]:
+            return False
+        for literal in range(plan.sets.shape[1]):
+            atom = plan.sets[step, literal]
+            differed = plan.differs_in[atom] == trial
+            differs = dropped and differed != plan.flips[step, literal]
+            plan.differs_in[atom] = trial if differs else NEVER
+            plan.flips[step, literal] ^= is_final and differed
+            differences += int(differs) - int(differed)
+            lost_goals += (int(differs) - int(differed)) * plan.is_goal[atom]
+        plan.kept[step] = not (is_final and dropped)
+        if not differences:
+            return True
+        for literal in range(plan.sets.shape[1] if dropped else 0):
+            atom = plan.sets[step, literal]
+            if plan.differs_in[atom] == trial and plan.is_goal[atom] and plan.last_set[atom] == step:
+                return False
+    return not lost_goals

@@ -19,6 +19,8 @@ class Number(Expression):
     """Its least and its greatest value. The closer they are, the fewer actions need be looked at."""
     needs_whole_action: ClassVar[bool] = False
     """Whether it depends on the candidate's travel or cost."""
+    is_about_arguments: ClassVar[bool] = False
+    """Whether only those, its variables' atoms and concepts, and its `neighbourhood` can change it."""
 
     def neighbourhood(self) -> Sequence[tuple[Role, Concept]] | None:
         """If it depends only on its one variable's atoms and concepts, and on these concepts of neighbours: these.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from relrl.base.errors import LimitError
+from relrl.base.clock import checkpoint
 from relrl.features.expressions.bases import DerivedConcept, Number
 from relrl.features.expressions.feature import Feature
 from relrl.features.expressions.grammar import Grammar
@@ -13,23 +13,18 @@ from relrl.features.expressions.signature import Signature
 from relrl.features.expressions.tree import KINDS
 from relrl.logic.atoms import Action
 
-MAX_ACTIONS = 1000
 MAX_POOL = 60_000  # Past its share of this, an action's expressions about neighbours are left out.
 
 
 def pool_for(signature: Signature, known: Iterable[Feature] = (), relaxed: bool = False) -> dict[Action, list[Number]]:
     """The factors of the `known` features are always among them."""
-    if len(signature.actions) > MAX_ACTIONS:
-        raise LimitError(
-            f"the world has more kinds of action than the limit of {MAX_ACTIONS:,} for rules. "
-            "Give the actions parameters, or use the learner backward."
-        )
     grammar, pool = Grammar(signature, relaxed), defaultdict[Action, dict[Number, None]](dict)
     kinds = sorted(KINDS.values(), key=lambda kind: (kind is Member, kind.keyword))
     for kind in kinds:
         if issubclass(kind, DerivedConcept):
             grammar.concepts |= dict(kind.proposals(grammar))
     for action in signature.actions:
+        checkpoint()
         proposed = (each for kind in kinds if issubclass(kind, Number) for each in kind.proposals(grammar, action))
         pool[action] = dict.fromkeys(islice(proposed, MAX_POOL // len(signature.actions)))
     for feature in known:

@@ -12,6 +12,7 @@ import numpy as np
 from relrl.base.arrays import Flags, Floats, Ints
 from relrl.base.bits import has_bit, with_bit
 from relrl.base.bundles import Bundle
+from relrl.base.heaps import Heap
 from relrl.base.kernels import kernel, routine
 from relrl.base.numba_internals import address_of, call_at
 from relrl.features.expressions.index import CONCEPTS_PER_WORD, KERNEL, RUN_END, FeatureIndex, Program, padded
@@ -57,11 +58,12 @@ class FeatureState(Bundle):
     touched: Ints  # The first `touches` objects have changed since someone last set `touches` to 0.
     is_touched: Flags  # [object]
     queue: Ints  # Room for all objects.
+    heap: Heap  # Room for all objects twice.
     goals_left: Ints  # [object]: the open goals in which it comes first
     relaxed: RelaxedPlan
     shadows: Ints  # [row, an atom, or the atom of its status NEEDED or URGENT, or 0]. With no rows, nothing is relaxed.
     unfinished: int  # The relation UNFINISHED, or ABSENT.
-    touches: int = 0
+    touches: int
 
     def __init__(
         self, index: FeatureIndex, state: LiftedState, variables: int, space: StateSpace | None = None
@@ -79,7 +81,9 @@ class FeatureState(Bundle):
         blank = np.zeros((1, objects), np.int32)
         tables = [fill(space) if fill and space and objects else blank for _, fill in index.tables.values()]
         self.tables, self.first_rows = np.concatenate([*tables, blank]), np.cumsum([0, *map(len, tables)])
-        (self.touched, self.queue), self.is_touched = np.zeros((2, objects), np.int32), np.zeros(objects, np.bool_)
+        self.touched, self.is_touched = np.arange(objects, dtype=np.int32), np.ones(objects, np.bool_)
+        self.touches, self.queue = objects, np.zeros(objects, np.int32)
+        self.heap = Heap(np.zeros(2 * objects, np.int32), np.zeros(2 * objects))
         self.relaxed, self.shadows = no_relaxed_plan(), np.zeros((0, 3), np.int32)
         self.addresses, self.unfinished = np.zeros(len(index.kernels), np.int64), numbers.get(UNFINISHED, ABSENT)
         self.__post_init__()

@@ -8,31 +8,21 @@ not, objects that the rules cannot tell apart are tried only until there are k.
 import numpy as np
 
 from relrl.base.bits import draw
-from relrl.base.kernels import kernel, routine
-from relrl.logic.queries import UNBOUND
-from relrl.logic.store import holds
+from relrl.base.kernels import fragment, kernel, routine
+from relrl.logic.queries import PREDICATE, UNBOUND
+from relrl.logic.store import count_atoms, holds
 from relrl.logic.unification import satisfied
 from relrl.planning.costs import varying_cost
-from relrl.planning.macro_actions import TRAVEL, VACATED, journey
+from relrl.planning.macro_actions import JOIN, TRAVEL, VACATED, journey
 from relrl.planning.shortest_paths import IMMOBILE, explore, fresh_row, is_known, least_unknown
-from relrl.policies.rules.ranker import (
-    BOUND,
-    LEFT,
-    NONE,
-    PLACE,
-    SIZE,
-    TRAVELLED,
-    UPPER_BOUND,
-    VARIABLE,
-    VOUCHED,
-    Ranker,
-    slack_of,
-)
+from relrl.policies.rules.owner_bounds import NONE, begin_search, end_search, forget_stale, note_part
+from relrl.policies.rules.ranker import BOUND, TRAVELLED, UPPER_BOUND, VARIABLE, VOUCHED, Ranker, slack_of
 from relrl.policies.rules.scoring import JOINT, LOCAL, Scorer, rule_score
 from relrl.policies.rules.top_k import clear, offer
-from relrl.policies.rules.variable_domains import size_up, update_scores
-from relrl.policies.rules.variable_order import open_level
+from relrl.policies.rules.variable_domains import NO_MORE, best_of, score_of, update_scores
+from relrl.policies.rules.variable_order import next_choice, open_level
 from relrl.policies.rules.variable_sets import START, is_due, only
+from relrl.search.tree import ANY
 
 MAX_TRIES = 20_000_000  # For one ranking: a fraction of a second.
 
@@ -41,9 +31,11 @@ MAX_TRIES = 20_000_000  # For one ranking: a fraction of a second.
 def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
     """Fill `top` with the `wanted` best. Those `margin` below the best may be left out."""
     bounds = ranker.upper_bounds
-    update_scores(ranker.domains, scorer)
+    touches = update_scores(ranker.domains, scorer)
+    forget_stale(ranker.known, ranker.domains, scorer, ranker.features.touched[:touches])
     clear(ranker.top, wanted, margin)
-    ranker.domains.round += 1
+    if wanted == 1 and ranker.last_operator != NONE:
+        _join_last_owner(ranker, scorer)
     for operator in range(len(bounds)):
         bounds[operator] = _upper_bound(ranker, scorer, operator)
     for _ in range(len(bounds)):
@@ -57,13 +49,28 @@ def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
         bounds[best] = -np.inf
 
 
+@fragment
+def _join_last_owner(ranker: Ranker, scorer: Scorer) -> None:
+    """Who has just acted is likely to go on. With the bar that this sets, the others' known bounds rule most out."""
+    operator, pins = ranker.last_operator, ranker.domains.pins
+    variable = ranker.known.variables[operator]
+    if pins[operator, variable] == ANY:
+        pins[operator, variable] = ranker.last_owner
+        ranker.upper_bounds[operator] = _upper_bound(ranker, scorer, operator)
+        if ranker.upper_bounds[operator] > -np.inf:
+            _join(ranker, scorer, operator)
+        pins[operator, variable] = ANY
+
+
 @kernel
 def _upper_bound(ranker: Ranker, scorer: Scorer, operator: int) -> float:
-    bound = 0.0
-    for variable in range(ranker.arities[operator]):
-        if not size_up(ranker.domains, scorer, operator, variable):
+    macros, bound = ranker.macros, 0.0
+    for literal in range(macros.preconditions.starts[operator], macros.preconditions.starts[operator + 1]):
+        predicate = macros.preconditions.literals[literal, PREDICATE]
+        if macros.roles[literal] == JOIN and not count_atoms(ranker.features.store, predicate, 0, 0):
             return -np.inf
-        bound += ranker.domains.best[operator, variable]
+    for variable in range(ranker.arities[operator]):
+        bound += best_of(ranker.domains, operator, variable)
     for rule in range(scorer.spans[operator, JOINT], scorer.spans[operator, LOCAL]):
         bound += scorer.most[rule]
     return bound
@@ -77,27 +84,51 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
         candidate.binding[variable] = UNBOUND if variable < arity else 0
     levels[0, BOUND], levels[0, VOUCHED] = START, NONE
     depth, newest, sums[0, UPPER_BOUND], sums[0, TRAVELLED] = 0, START, ranker.upper_bounds[operator], 0.0
+    remembered = NONE
     while ranker.tries < most_tries:
         ranker.tries += 1
         if slack_of(ranker, scorer, operator, depth, 0.0) > 0 and _extend(ranker, scorer, operator, depth, newest):
             if depth == arity:
                 offer(ranker.top, operator, candidate, sums[depth, UPPER_BOUND])
             else:
+                remembered = remembered if depth else _remembered_variable(ranker, scorer, operator)
                 depth += 1
                 open_level(ranker, scorer, operator, depth)
-        while depth and not levels[depth, LEFT]:
-            candidate.binding[levels[depth, VARIABLE]] = UNBOUND
-            depth -= 1
+        obj = NO_MORE
+        while depth and obj == NO_MORE:
+            if depth == 1:
+                end_search(ranker.known, ranker.top.bar)
+            variable, obj = levels[depth, VARIABLE], next_choice(ranker, scorer, operator, depth)
+            if obj == NO_MORE:
+                candidate.binding[variable], depth = UNBOUND, depth - 1
+            elif (
+                depth == 1 and variable == remembered and not begin_search(ranker.known, operator, obj, ranker.top.bar)
+            ):
+                obj = NO_MORE
         if depth == 0:
             return
-        level = levels[depth]
-        level[LEFT], level[PLACE] = level[LEFT] - 1, (level[PLACE] or level[SIZE]) - 1
-        variable, obj = level[VARIABLE], ranker.choices[depth, level[PLACE]]
         candidate.binding[variable], newest = obj, only(variable)
-        shortfall = domains.scores[obj, operator, variable] - domains.best[operator, variable]
+        shortfall = score_of(domains, operator, variable, obj) - best_of(domains, operator, variable)
         sums[depth, UPPER_BOUND] = sums[depth - 1, UPPER_BOUND] + shortfall
         sums[depth, TRAVELLED] = sums[depth - 1, TRAVELLED]
+    end_search(ranker.known, np.inf)
     ranker.cut_short += 1
+
+
+@kernel
+def _remembered_variable(ranker: Ranker, scorer: Scorer, operator: int) -> int:
+    """The one for whose objects the `known` bounds hold in this join, or NONE. Those that may not are forgotten."""
+    known, arity = ranker.known, ranker.arities[operator]
+    is_plain = ranker.top.wanted == 1 and ranker.features.candidate.stretch == 0
+    if known.variables[operator] == NONE or not (is_plain and scorer.is_about_arguments[operator]):
+        return NONE
+    for variable in range(arity):
+        if variable != known.variables[operator]:  # An owner whose score rises is touched.
+            if ranker.domains.pins[operator, variable] != ANY:
+                return NONE
+            note_part(known, operator, variable, best_of(ranker.domains, operator, variable))
+    note_part(known, operator, arity, ranker.sums[0, UPPER_BOUND] - ranker.upper_bounds[operator])
+    return int(known.variables[operator])
 
 
 @kernel

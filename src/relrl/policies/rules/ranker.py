@@ -12,18 +12,22 @@ from relrl.features.expressions.index import FeatureIndex
 from relrl.features.expressions.kinds.travel import remoteness_of
 from relrl.features.expressions.state import FeatureState
 from relrl.planning.macro_actions import JOIN, VACATOR, MacroActions, Part
+from relrl.planning.shortest_paths import TARGETS, UNEVEN
 from relrl.planning.task import Operator
+from relrl.policies.rules.owner_bounds import NONE, OwnerBounds
 from relrl.policies.rules.scoring import FOR_REMOTENESS, FOR_TRAVEL, Scorer
 from relrl.policies.rules.top_k import TopK, new_top_k
 from relrl.policies.rules.variable_domains import Domains
 from relrl.policies.rules.variable_sets import MAX_VARIABLES, NEVER, set_of
 
-VARIABLE, BOUND, VOUCHED, SIZE, LEFT, PLACE = range(6)
-"""A level's variable; the set bound so far; the literal that its choices come from, or NONE; and how many there are,
-how many are left, and which was the last."""
-NONE = -1
+VARIABLE, BOUND, VOUCHED, SOURCE, PLACE, LEFT, SIZE, SHUFFLE, WAY, SIEVE, PATIENCE = range(11)
+"""A level's variable; the set bound so far; the literal that all its choices satisfy, or NONE; their source, the place
+in it, and how many are left if that is known. Of listed choices: their number. Of fillers: their order. Of nearby
+places: the TRAVEL literal, the mark of their sieve or 0, and the place at which to try for one."""
 UPPER_BOUND, TRAVELLED = 0, 1
 FIRST_ROOM, MAX_ROOM = 4096, 5_000_000
+LEAST_PLACES = 32
+"""A smaller map is not gone through from the nearest place on: that saves little, and leaves ties less to chance."""
 
 
 @dataclass(eq=False, init=False)
@@ -31,17 +35,23 @@ class Ranker(Bundle):
     features: FeatureState
     macros: MacroActions
     domains: Domains
+    known: OwnerBounds
     top: TopK
     arities: Ints  # [operator]
     needs: Ints  # [literal]: the set of variables that its test needs
+    destinations: Ints  # [literal]: the variable to which it can offer places by their distance, or NONE
     upper_bounds: Floats  # [operator]
     levels: Ints  # [depth, column]
     sums: Floats  # [depth, UPPER_BOUND or TRAVELLED]
-    choices: Ints  # [depth, index]
-    offered_at: Ints  # [object]: the last value of `tries` at which it became a choice
+    choices: Ints  # [depth, index]. Depth 0 binds nothing, so its row is spare.
+    sieves: Ints  # [depth, object]: the mark of the last sieve that let it through
+    offered_in: Ints  # [object]: the last of the `listings` of choices that had it
+    listings: int = 0
     tries: int = 0
     seed: int = 0  # Decides ties.
     cut_short: int = 0  # How many rankings have run out of tries.
+    last_operator: int = NONE  # That of the last step of a run, if it has `known` bounds,
+    last_owner: int = 0  # and its owner.
 
     def __init__(self, features: FeatureState, macros: MacroActions, index: FeatureIndex) -> None:
         operators, variables = macros.space.task.operators, len(features.candidate.binding)
@@ -51,10 +61,13 @@ class Ranker(Bundle):
         self.features, self.macros, self.domains = features, macros, Domains(features, macros, index)
         self.top, self.upper_bounds = new_top_k(FIRST_ROOM, variables), np.zeros(len(operators))
         self.arities = np.array([len(operator.variables) for operator in operators], np.int64)
-        parts = zip(operators, macros.parts, strict=True)
-        self.needs = np.array([_needs(operator, part) for operator, own in parts for part in own], np.int64)
-        self.levels, self.sums = np.zeros((variables + 1, PLACE + 1), np.int64), np.zeros((variables + 1, 2))
-        self.choices, self.offered_at = np.zeros((variables + 1, objects), np.int32), np.zeros(objects, np.int64)
+        parts = [(operator, part) for operator, own in zip(operators, macros.parts, strict=True) for part in own]
+        self.needs = np.array([_needs(*each) for each in parts], np.int64)
+        self.destinations = np.array([_destination(macros, *each) for each in parts], np.int64)
+        self.known = OwnerBounds(macros, variables)
+        self.levels, self.sums = np.zeros((variables + 1, PATIENCE + 1), np.int64), np.zeros((variables + 1, 2))
+        self.choices, self.offered_in = np.zeros((variables + 1, objects), np.int32), np.zeros(objects, np.int64)
+        self.sieves = np.zeros(self.choices.shape, np.int64)
         self.__post_init__()
 
     def make_room(self, wanted: int) -> None:
@@ -69,6 +82,18 @@ def _needs(operator: Operator, part: Part) -> int:
     variables = [operator.variables.index(term) for term in part.terms if term in operator.variables]
     is_unary = part.role == JOIN and len(part.terms) == len(variables) == 1
     return NEVER if is_unary or part.role == VACATOR else set_of(variables)
+
+
+def _destination(macros: MacroActions, operator: Operator, part: Part) -> int:
+    if part.place in operator.variables and LEAST_PLACES <= macros.paths.tracks[part.track, TARGETS] < UNEVEN:
+        return operator.variables.index(part.place)
+    return NONE
+
+
+@kernel
+def note_action(ranker: Ranker, action: Ints) -> None:
+    variable = ranker.known.variables[action[0]]
+    ranker.last_operator, ranker.last_owner = NONE if variable == NONE else action[0], action[1 + variable]
 
 
 @kernel

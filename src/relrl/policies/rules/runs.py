@@ -15,7 +15,8 @@ from relrl.planning.macro_actions import attempt_macro
 from relrl.planning.state_space import StateSpace, has_room, reset
 from relrl.policies.rules.branch_and_bound import rank
 from relrl.policies.rules.circles import FIRST_PATIENCE, Circles, note_progress, note_step, penalty_of
-from relrl.policies.rules.ranker import Ranker
+from relrl.policies.rules.owner_bounds import NONE
+from relrl.policies.rules.ranker import Ranker, note_action
 from relrl.policies.rules.scoring import Scorer
 from relrl.policies.rules.top_k import SCORE
 
@@ -58,7 +59,7 @@ def begin_here(run: Run, seed: int) -> None:
     for slot in range(len(run.visited)):
         run.visited[slot] = EMPTY
     run.steps, run.decisions, run.cost, run.reward, run.seed = 0, 0, 0.0, 0.0, seed
-    run.fewest_open = run.space.state.open_goals + 1
+    run.fewest_open, run.ranker.last_operator = run.space.state.open_goals + 1, NONE
     arrive(run)
     run.circles.patience = FIRST_PATIENCE
 
@@ -140,6 +141,7 @@ def commit(run: Run) -> None:
         note_step(run.circles, features.store, space.dynamics.machine, space.tried[space.length - 1], delta)
         if run.admits == ANYTHING and space.dynamics.reward > 0:
             note_progress(run.circles)
+    note_action(run.ranker, space.tried[space.length - 1])
     change(space.state, delta)
     update(features)
     run.steps, run.decisions = run.steps + space.length, run.decisions + 1

@@ -6,23 +6,25 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from relrl.base.arrays import Floats, Ints
+from relrl.base.arrays import Flags, Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.features.expressions.bases import Number
 from relrl.features.expressions.feature import Feature, Weights, factors_in
 from relrl.features.expressions.index import CONCEPTS_PER_WORD, FeatureIndex, Program, padded
 from relrl.features.expressions.kinds.holds import Holds
+from relrl.features.expressions.kinds.joined import Joined
 from relrl.features.expressions.kinds.travel import Remoteness, Travels
 from relrl.features.expressions.state import FeatureState, evaluate
 from relrl.logic.atoms import Action
 from relrl.logic.queries import TERMS, term_of
-from relrl.policies.rules.variable_sets import MAX_VARIABLES, set_of
+from relrl.policies.rules.variable_sets import MAX_VARIABLES, START, set_of
 
 JOINT, LOCAL, END = range(3)
 """A LOCAL rule is about one variable and its neighbours, so its value can be kept for each object."""
 FOR_TRAVEL, FOR_REMOTENESS = 0, 1
 UNKNOWN = -1
+ADDITIONS, ANY_CHANGE = 1, 2
 
 
 @dataclass(eq=False, init=False)
@@ -35,6 +37,8 @@ class Scorer(Bundle):
     links: Ints  # [rule, column of a literal]: if the rule is that one atom holds, that; else one without terms
     watches: Ints  # [row]: a role's relation, start and end, and the word and bit of a concept that matters at its end
     penalties: Floats  # [action, FOR_TRAVEL or FOR_REMOTENESS]: the weight of that factor alone, if it is negative
+    is_about_arguments: Flags  # [action]: whether each of its rules is, or else has no variables
+    hopes: Ints  # [action, relation]: which changes can raise a JOINT rule that has variables
 
     def __init__(self, weights: Weights, actions: Sequence[Action], index: FeatureIndex) -> None:
         groups = {(action, is_local): list[Feature]() for action in actions for is_local in (False, True)}
@@ -47,12 +51,20 @@ class Scorer(Bundle):
         self.most = np.array([rule.most(weights[rule]) for rule in rules], np.float64)
         self.needs = np.array([*map(_needs, rules)], np.int64)
         self.links = padded([_link(rule, index) for rule in rules]).astype(np.int32)
-        watched = (pair for each in factors_in(filter(_is_local, rules)) for pair in each.neighbourhood() or ())
+        watched = (pair for each in factors_in(rules) for pair in each.neighbourhood() or ())
         self.watches = padded(
             [[*index.role(role), *divmod(index.concept(each), CONCEPTS_PER_WORD)] for role, each in watched]
         )
-        alone = [[weights.get(Feature(action, (each,)), 0) for each in (Travels(), Remoteness())] for action in actions]
+        factors = Travels(), Remoteness()
+        alone = [[weights.get(Feature(action, (each,)), 0) for each in factors] for action in actions]
         self.penalties = np.minimum(np.array(alone, np.float64).reshape(-1, 2), 0)
+        self.is_about_arguments = np.array([all(map(_is_anchored, groups[each, False])) for each in actions], np.bool_)
+        self.hopes = np.zeros((len(actions), len(index.relations)), np.int8)
+        for hopes, action in zip(self.hopes, actions, strict=True):
+            for rule in (each for each in groups[action, False] if _needs(each) != START):
+                only_grows = weights[rule] > 0 and all(isinstance(each, Holds | Joined) for each in rule.factors)
+                for relation in (index.relation(one) for each in rule.factors for one in each.relations()):
+                    hopes[relation] = max(hopes[relation], ADDITIONS if only_grows else ANY_CHANGE)
         self.__post_init__()
 
 
@@ -62,6 +74,10 @@ def _variables(rule: Feature) -> set[int]:
 
 def _is_local(rule: Feature) -> bool:
     return len(_variables(rule)) == 1 and all(factor.neighbourhood() is not None for factor in rule.factors)
+
+
+def _is_anchored(rule: Feature) -> bool:
+    return _needs(rule) == START or all(factor.is_about_arguments for factor in rule.factors)
 
 
 def _needs(rule: Feature) -> int:

@@ -1,4 +1,8 @@
-"""For each variable of each operator: the objects that may fill it, and what the rules about it alone give them."""
+"""For each variable of each operator: the objects that may fill it, and what the rules about it alone give them.
+
+They are the leaves of a tournament tree, in which each node has the best score below it. So a step costs only as much
+as the objects that it touches, and the fillers above some score are found without a look at the others.
+"""
 
 from dataclasses import dataclass
 
@@ -8,49 +12,48 @@ from relrl.base.arrays import Floats, Ints
 from relrl.base.bits import has_bit
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
-from relrl.features.expressions.index import CONCEPTS_PER_WORD, FeatureIndex
-from relrl.features.expressions.state import FeatureState, touch
-from relrl.features.expressions.tree import Primitive, Relation
-from relrl.logic.queries import ARITY, PREDICATE, TERMS, is_constant, variable_of
-from relrl.logic.store import count_atoms, first_atom, next_atom
+from relrl.features.expressions.index import FeatureIndex, padded
+from relrl.features.expressions.state import FeatureState, is_member, touch
+from relrl.logic.store import first_atom, next_atom
 from relrl.planning.macro_actions import JOIN, MacroActions
 from relrl.policies.rules.scoring import END, LOCAL, Scorer, rule_score
 from relrl.search.tree import ANY
 
-RELATION, COLUMN, FILLED_IN = range(3)
 WORD, BIT = 3, 4  # In a watch.
+ROOT = 1
+NO_MORE = -1
 
 
 @dataclass(eq=False, init=False)
 class Domains(Bundle):
+    """The variables of all operators are numbered in one row, and each number stands for a domain."""
+
     features: FeatureState
-    macros: MacroActions
-    demands: Ints  # [operator, variable, word]: the concepts that the JOIN literals want it in
+    firsts: Ints  # [operator]: the domain of its first variable. One more entry closes the last.
+    demands: Ints  # [domain, index]: the concepts that the JOIN literals want a filler in, and then NO_MORE
     pins: Ints  # [operator, variable]: the only object that may fill it, or ANY
-    scores: Floats  # [object, operator, variable]
+    trees: Floats  # [domain, node]. An object's node is `leaves` past its number, and has -inf if it is no filler.
+    sizes: Ints  # [domain]: the number of its fillers
+    risen_to: Floats  # [domain]: the best of the scores that rose when they were last brought up to date
+    risen_for: Ints  # [object]: a bit for each operator, modulo 64, for which its score rose when it was last scored
     scored_concepts: Ints  # [object, word]: the object's, as they were when the scores were last brought up to date
-    sources: Ints  # [operator, variable, the RELATION and COLUMN with its fillers, or the round that it was FILLED_IN]
-    fillers: Ints  # [operator, variable, index]
-    sizes: Ints  # [operator, variable]: the number of its fillers
-    filled_at: Ints  # [operator, variable, object]: the last `round` in which the object was a filler
-    best: Floats  # [operator, variable]: the best score of a filler
-    round: int = 0
+    leaves: int  # A power of two, and more than the objects: a pin may be to an object that does not exist.
 
     def __init__(self, features: FeatureState, macros: MacroActions, index: FeatureIndex) -> None:
-        operators, objects = macros.space.task.operators, features.store.objects
-        shape = len(operators), len(features.candidate.binding)
-        self.features, self.macros, self.demands = features, macros, np.zeros((*shape, index.words), np.int64)
-        for demands, operator, parts in zip(self.demands, operators, macros.parts, strict=True):
+        operators, predicates = macros.space.task.operators, macros.space.predicates.name_ids
+        demands = list[list[int]]()
+        for operator, parts in zip(operators, macros.parts, strict=True):
+            own = {variable: list[int]() for variable in operator.variables}
             for name, *terms in (part.literal.atom for part in parts if part.role == JOIN):
                 for position, term in enumerate(terms):
-                    if term in operator.variables:
-                        concept = index.concept(Primitive(Relation(name, len(terms), "true"), position))
-                        word, bit = divmod(concept, CONCEPTS_PER_WORD)
-                        demands[operator.variables.index(term), word] |= 1 << bit
-        self.pins, self.sizes, self.best = np.full(shape, ANY), np.zeros(shape, np.int64), np.zeros(shape)
-        self.scores, self.scored_concepts = np.zeros((objects, *shape)), np.zeros_like(features.concepts)
-        self.sources = np.zeros((*shape, FILLED_IN + 1), np.int64)
-        self.fillers, self.filled_at = np.zeros((*shape, objects), np.int32), np.zeros((*shape, objects), np.int64)
+                    own.get(term, []).append(index.first_concepts[predicates[name]] + position)
+            demands += ([*concepts, NO_MORE] for concepts in own.values())
+        self.features, self.firsts = features, np.cumsum([0, *(len(each.variables) for each in operators)])
+        self.demands, self.pins = padded(demands), np.full((len(operators), len(features.candidate.binding)), ANY)
+        self.leaves = leaves = 1 << features.store.objects.bit_length()
+        self.trees, self.sizes = np.full((len(demands), 2 * leaves), -np.inf), np.zeros(len(demands), np.int64)
+        self.risen_to, self.risen_for = np.zeros(len(demands)), np.zeros(features.store.objects, np.int64)
+        self.scored_concepts = np.zeros_like(features.concepts)
         self.__post_init__()
 
 
@@ -62,22 +65,29 @@ def forget_scores(features: FeatureState) -> None:
 
 
 @routine
-def update_scores(domains: Domains, scorer: Scorer) -> None:
-    """Score again the objects that have changed, and the neighbours to which a rule makes that matter."""
+def update_scores(domains: Domains, scorer: Scorer) -> int:
+    """Score again the objects that have changed, and the neighbours to which a rule makes that matter.
+
+    They are left first in the features' `touched`, and their number is returned.
+    """
     features, binding = domains.features, domains.features.candidate.binding
     for index in range(features.touches):
         _touch_neighbours(domains, scorer, features.touched[index])
-    for obj in features.touched[: features.touches]:
-        features.is_touched[obj] = False
+    touches, features.touches = features.touches, 0
+    for domain in range(len(domains.risen_to)):
+        domains.risen_to[domain] = -np.inf
+    for obj in features.touched[:touches]:
+        features.is_touched[obj], domains.risen_for[obj] = False, 0
         for variable in range(len(binding)):
             binding[variable] = obj
         for operator in range(len(scorer.spans)):
-            scores = domains.scores[obj, operator]
-            for variable in range(len(scores)):
-                scores[variable] = 0.0
-            for rule in range(scorer.spans[operator, LOCAL], scorer.spans[operator, END]):
-                scores[scorer.needs[rule]] += rule_score(features, scorer, rule)
-    features.touches = 0
+            for domain in range(domains.firsts[operator], domains.firsts[operator + 1]):
+                score = _score(domains, scorer, operator, domain, obj)
+                if score > domains.trees[domain, domains.leaves + obj]:
+                    domains.risen_to[domain] = max(domains.risen_to[domain], score)
+                    domains.risen_for[obj] |= 1 << operator % 64
+                _set_score(domains, domain, obj, score)
+    return touches
 
 
 @kernel
@@ -95,53 +105,69 @@ def _touch_neighbours(domains: Domains, scorer: Scorer, obj: int) -> None:
         before[word] = features.concepts[obj, word]
 
 
-@routine
-def size_up(domains: Domains, scorer: Scorer, operator: int, variable: int) -> bool:
-    """Find the variable's size and best score. False if nothing can fill it.
-
-    If no rule tells its fillers apart, they need not be listed yet: the length of a list that has them all will do.
-    """
-    macros, source, size = domains.macros, domains.sources[operator, variable], 2**62
-    literals, starts = macros.preconditions.literals, macros.preconditions.starts
-    for literal in range(starts[operator], starts[operator + 1]):
-        if macros.roles[literal] == JOIN:
-            atoms = count_atoms(domains.features.store, literals[literal, PREDICATE], 0, 0)
-            if not atoms:
-                return False
-            for position in range(literals[literal, ARITY]):
-                term = literals[literal, TERMS + position]
-                if not is_constant(term) and variable_of(term) == variable and atoms < size:
-                    size, source[RELATION], source[COLUMN] = atoms, literals[literal, PREDICATE], 1 + position
-    domains.sizes[operator, variable], domains.best[operator, variable] = size, 0.0
-    is_scored = domains.pins[operator, variable] != ANY
+@kernel
+def _score(domains: Domains, scorer: Scorer, operator: int, domain: int, obj: int) -> float:
+    for concept in domains.demands[domain]:
+        if concept == NO_MORE:
+            break
+        if not is_member(domains.features, obj, concept):
+            return -np.inf
+    score = 0.0
     for rule in range(scorer.spans[operator, LOCAL], scorer.spans[operator, END]):
-        is_scored |= scorer.needs[rule] == variable
-    if is_scored:
-        fill(domains, operator, variable)
-    return bool(domains.sizes[operator, variable])
-
-
-@routine
-def fill(domains: Domains, operator: int, variable: int) -> None:
-    """List the variable's fillers, once in a round."""
-    store = domains.features.store
-    source, filled_at = domains.sources[operator, variable], domains.filled_at[operator, variable]
-    if source[FILLED_IN] == domains.round:
-        return
-    atom, size, best = first_atom(store, source[RELATION], 0, 0), 0, -np.inf
-    while atom:
-        obj = store.rows[atom, source[COLUMN]]
-        if filled_at[obj] != domains.round and admits(domains, operator, variable, obj):
-            filled_at[obj], domains.fillers[operator, variable, size] = domains.round, obj
-            size, best = size + 1, max(best, domains.scores[obj, operator, variable])
-        atom = next_atom(store, atom, 0)
-    domains.sizes[operator, variable], domains.best[operator, variable], source[FILLED_IN] = size, best, domains.round
+        if scorer.needs[rule] == domain - domains.firsts[operator]:
+            score += rule_score(domains.features, scorer, rule)
+    return score
 
 
 @kernel
-def admits(domains: Domains, operator: int, variable: int, obj: int) -> bool:
-    """Whether the object is in the concepts that the variable demands."""
-    unmet, pin = 0, domains.pins[operator, variable]
-    for word in range(domains.demands.shape[2]):
-        unmet |= domains.demands[operator, variable, word] & ~domains.features.concepts[obj, word]
-    return bool(not unmet and (pin == ANY or pin == obj))  # noqa: SIM109
+def _set_score(domains: Domains, domain: int, obj: int, score: float) -> None:
+    tree, node = domains.trees[domain], domains.leaves + obj
+    domains.sizes[domain] += int(score > -np.inf) - int(tree[node] > -np.inf)
+    while node and tree[node] != score:
+        tree[node], score, node = score, max(score, tree[node ^ 1]), node >> 1
+
+
+@kernel
+def has_risen(domains: Domains, operator: int, obj: int) -> bool:
+    return has_bit(domains.risen_for[obj], operator % 64)
+
+
+@kernel
+def score_of(domains: Domains, operator: int, variable: int, obj: int) -> float:
+    """It is -inf if the object may not fill the variable."""
+    pin = domains.pins[operator, variable]
+    if pin != ANY and pin != obj:
+        return -np.inf
+    return float(domains.trees[domains.firsts[operator] + variable, domains.leaves + obj])
+
+
+@kernel
+def best_of(domains: Domains, operator: int, variable: int) -> float:
+    pin = domains.pins[operator, variable]
+    return float(domains.trees[domains.firsts[operator] + variable, ROOT if pin == ANY else domains.leaves + pin])
+
+
+@kernel
+def size_of(domains: Domains, operator: int, variable: int) -> int:
+    return int(domains.sizes[domains.firsts[operator] + variable]) if domains.pins[operator, variable] == ANY else 1
+
+
+@kernel
+def find_filler(domains: Domains, operator: int, variable: int, shuffle: int, place: int, least: float) -> int:
+    """The first place from `place` on whose object scores more than `least`, or NO_MORE.
+
+    An object's place is its number with the bits of `shuffle` flipped. That keeps the leaves of each node together.
+    """
+    tree, node, height = domains.trees[domains.firsts[operator] + variable], domains.leaves + place, 0
+    if place == domains.leaves:
+        return NO_MORE
+    while tree[node ^ shuffle >> height] <= least:
+        while node & 1:
+            node, height = node >> 1, height + 1
+        if node < ROOT:
+            return NO_MORE
+        node += 1
+    while height:
+        node, height = 2 * node, height - 1
+        node += tree[node ^ shuffle >> height] <= least
+    return node - domains.leaves

@@ -1,5 +1,6 @@
 """That an action shifts something nearer to its goal, by the domain transition graph."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import Self
@@ -7,8 +8,10 @@ from typing import Self
 import numpy as np
 
 from relrl.base.arrays import Ints
+from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.base.kernels import callback
+from relrl.base.memory import check_memory
 from relrl.features.expressions.bases import Names, Truth
 from relrl.features.expressions.grammar import Grammar
 from relrl.features.expressions.index import OPERANDS, SLOT, FeatureIndex, Instruction
@@ -16,10 +19,11 @@ from relrl.features.expressions.state import FeatureState
 from relrl.features.expressions.tree import Relation, Variable
 from relrl.logic.atoms import Action
 from relrl.logic.distances import FAR
-from relrl.planning.moves import MAX_DISTANCES, Track, is_anywhere, shifts_of
+from relrl.planning.moves import Track, is_anywhere, shifts_of
 from relrl.planning.state_space import StateSpace
 from relrl.planning.transition_graphs import TransitionGraph
 
+MAX_DISTANCES = 250_000_000
 NO_GOAL = 0
 TABLE, STRANDS, HAS_OWNER, ORIGIN, TARGET, OWNER = range(OPERANDS, OPERANDS + 6)
 
@@ -35,6 +39,7 @@ class Approach(Truth, keyword="approach"):
     position: int
     strands: bool
     own_complexity = 0.5
+    is_about_arguments = True
 
     def is_sound(self) -> bool:
         return self.position < self.relation.arity == len(self.arguments) - 1 <= 2
@@ -62,19 +67,27 @@ class Approach(Truth, keyword="approach"):
 
 
 def _goal_distances(track: Track, arity: int, space: StateSpace) -> Ints:
-    """The first row gives each owner's own row, or NO_GOAL. That has the shifts left from each object."""
-    wanted = (atom for atom, positive in space.task.goal if positive and atom[0] == track.predicate)
-    goals, objects = space.predicates.rows(atom for atom in wanted if len(atom) == 1 + arity), space.store.objects
-    if len(goals) * objects > MAX_DISTANCES:
-        raise LimitError(f"the goals times the objects are more than the limit of {MAX_DISTANCES:,}.")
-    rows = [np.full(objects, NO_GOAL, np.int32)]
-    if len(goals):
+    """The first row gives each owner's row, or NO_GOAL. That has the shifts left from each object.
+
+    Owners with the same goals share a row.
+    """
+    task, ids, objects = space.task, space.predicates.object_ids, space.store.objects
+    places, sharers = defaultdict[int, set[int]](set), defaultdict[frozenset[int], list[int]](list)
+    for (name, *terms), positive in task.goal:
+        if positive and name == track.predicate and len(terms) == arity:
+            places[ids[terms[1 - track.position]] if arity == 2 else 0].add(ids[terms[track.position]])
+    for owner, goals in places.items():
+        sharers[frozenset(goals)].append(owner)
+    if len(sharers) * objects > MAX_DISTANCES:
+        raise LimitError(f"the places of goals, times the objects, are more than the limit of {MAX_DISTANCES:,}.")
+    check_memory(2 * 4 * len(sharers) * objects)  # The feature state makes a copy.
+    table = np.full((1 + len(sharers), objects), NO_GOAL, np.int32)
+    if sharers:
         graph = TransitionGraph(space, track)
-        owners = goals[:, 2 - track.position] if arity == 2 else np.zeros(len(goals), np.int32)
-        for owner in np.unique(owners):
-            rows[0][owner] = len(rows)
-            rows.append(graph.distances_to(goals[owners == owner, 1 + track.position]))
-    return np.array(rows)
+        for row, (targets, owners) in enumerate(sharers.items(), start=1):
+            checkpoint()
+            table[0, owners], table[row] = row, graph.distances_to(np.array([*targets]))
+    return table
 
 
 @callback

@@ -21,6 +21,7 @@ class Holds(Truth, keyword="holds"):
     relation: Relation
     arguments: tuple[Variable, ...]
     own_complexity = 0.8
+    is_about_arguments = True
 
     def is_sound(self) -> bool:
         return len(self.arguments) == self.relation.arity

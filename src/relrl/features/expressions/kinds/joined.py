@@ -25,6 +25,7 @@ class Joined(Truth, keyword="joined"):
     second: Variable
     other: Role
     own_complexity = 1.8
+    is_about_arguments = True
 
     def text(self, names: Names) -> str:
         return f"for some Y, {self.role.text(names[self.first], 'Y')} and {self.other.text(names[self.second], 'Y')}"

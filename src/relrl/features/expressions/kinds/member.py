@@ -26,6 +26,7 @@ class Member(Truth, keyword="member"):
     variable: Variable
     concept: Concept
     own_complexity = 1
+    is_about_arguments = True
 
     def neighbourhood(self) -> Sequence[tuple[Role, Concept]]:
         if not isinstance(self.concept, Exists):

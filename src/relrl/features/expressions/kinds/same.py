@@ -18,6 +18,7 @@ class Same(Truth, keyword="same"):
     first: Variable
     second: Variable
     own_complexity = 1.5
+    is_about_arguments = True
 
     def text(self, names: Names) -> str:
         return f"{names[self.first]} is {names[self.second]}"

@@ -15,6 +15,7 @@ HALF_COST = 3.0
 
 class Travels(Truth, keyword="travels"):
     own_complexity = 0.6
+    is_about_arguments = True
     needs_whole_action = True
 
     def text(self, names: Names) -> str:
@@ -32,6 +33,7 @@ class Remoteness(Number, keyword="remoteness"):
     """It levels off, so that the long ways of a large problem cannot outweigh the other rules."""
 
     own_complexity = 0.3
+    is_about_arguments = True
     needs_whole_action = True
     bounds = (0, 1)
     legend = f"Remoteness is c / (c + {HALF_COST:g}). c is the cost of the travel, and of the action if it varies."
