@@ -65,6 +65,12 @@ def toggle_rows(store: Store, rows: Ints) -> None:
     _toggle_rows(store, rows)
 
 
+def members(store: Store, predicate: int) -> Flags:
+    """For each object, whether it comes first in a true atom of the predicate."""
+    first = store.predicates[predicate, FIRST_LIST] + 1
+    return store.lists[first : first + store.objects, LENGTH] > 0
+
+
 def reserve(store: Store, atoms: int) -> None:
     """Make room for `atoms` new atoms. Kernels cannot grow the store themselves."""
     needed = store.atoms + 1 + atoms

@@ -77,7 +77,12 @@ class AtomList(Sequence[Atom]):
         return self.symbols.atom(self.rows[index].tolist())
 
     def __iter__(self) -> Iterator[Atom]:
-        return map(self.symbols.atom, self.rows.tolist())
+        symbols, (heads, *columns) = self.symbols, self.rows.T.tolist()
+        if not symbols.objects:  # Then not even the padding stands for one.
+            columns = []
+        names = (map(symbols.objects.__getitem__, column) for column in columns)
+        padded = zip(map(symbols.names.__getitem__, heads), *names, strict=True)
+        return (atom[: 1 + symbols.arities[head]] for head, atom in zip(heads, padded, strict=True))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

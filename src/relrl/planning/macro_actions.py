@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,8 @@ class MacroActions(Bundle):
         task, store, symbols, tracks = space.task, space.store, space.predicates, tracks_of(moves)
         self.space, self.paths = space, new_paths(task, moves, store, symbols)
         self.costs = Costs(task, store, symbols)
-        self.parts = [[*_parts(each, moves, tracks, self._journeys(each, tracks))] for each in task.operators]
+        numbers = {track: number for number, track in enumerate(tracks)}
+        self.parts = [[*_parts(each, tracks, numbers, self._journeys(each, numbers))] for each in task.operators]
         literals = [[part.literal for part in parts] for parts in self.parts]
         queries = zip((each.variables for each in task.operators), literals, strict=True)
         self.preconditions = compile_conjunctions(queries, symbols)
@@ -85,29 +87,28 @@ class MacroActions(Bundle):
             space.grow()
         return space.tried[: space.length].copy()
 
-    def _journeys(self, operator: Operator, tracks: list[Track]) -> dict[Literal, Track]:
+    def _journeys(self, operator: Operator, numbers: dict[Track, int]) -> dict[Literal, Track]:
         """The literals of the precondition that moves can make true. A move itself takes no travel."""
         space, journeys = self.space, dict[Literal, Track]()
         static = [literal for literal in operator.precondition if literal.atom[0] not in space.task.fluents]
-        for number, track in enumerate(tracks):
-            for literal in operator.precondition:
-                name, *terms = literal.atom
-                if literal.positive and name == track.predicate and not move_of(operator):
-                    owner = terms[1 - track.position] if len(terms) == 2 else None
-                    owners = possible_objects(space.store, space.predicates, static, owner)
-                    if (self.paths.rows[number, owners] != IMMOBILE).any():
-                        journeys.setdefault(literal, track)
+        needed = [] if move_of(operator) else [literal for literal in operator.precondition if literal.positive]
+        ways = [(Track(each.atom[0], position), each) for each in needed for position in (0, 1)]
+        for track, literal in sorted(ways, key=itemgetter(0)):
+            if track in numbers:
+                owner = literal.atom[2 - track.position] if len(literal.atom) == 3 else None
+                owners = possible_objects(space.store, space.predicates, static, owner)
+                if (self.paths.rows[numbers[track], owners] != IMMOBILE).any():
+                    journeys.setdefault(literal, track)
         return journeys
 
 
 def _parts(
-    operator: Operator, moves: list[Shift], tracks: list[Track], journeys: dict[Literal, Track]
+    operator: Operator, tracks: dict[Track, list[Shift]], numbers: dict[Track, int], journeys: dict[Literal, Track]
 ) -> Iterator[Part]:
     vacators = {
         Literal((atom[0],), positive): literal
         for literal, track in journeys.items()
-        for move in moves
-        if move.track == track
+        for move in tracks[track]
         for atoms, positive in ((move.operator.adds, True), (move.operator.deletes, False))
         for atom in atoms
         if atom[1:] == (move.origin,)
@@ -116,7 +117,7 @@ def _parts(
         name, *terms = literal.atom
         if literal in journeys:
             place = terms.pop(journeys[literal].position)
-            yield Part(literal, TRAVEL, literal.atom[1:], tracks.index(journeys[literal]), place, *terms)
+            yield Part(literal, TRAVEL, literal.atom[1:], numbers[journeys[literal]], place, *terms)
         elif journey := vacators.get(Literal((name,), literal.positive)):
             standing = list(journey.atom)
             standing[1 + journeys[journey].position] = terms[0]

@@ -6,6 +6,7 @@ grounds a task, and nothing depends on its being possible.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -54,6 +55,7 @@ class RelaxedPlan(Bundle):
     estimate: float = 0.0  # The price of the relaxed plan. If it is infinite, the state is a dead end.
 
 
+@cache
 def no_relaxed_plan() -> RelaxedPlan:
     none = np.zeros((0, 1), np.int32)
     return _tables(none, none, np.zeros(0), np.zeros(0, np.int32), 0)

@@ -4,6 +4,7 @@ Unlike `logic.distances`, this search heeds costs, tests each move's preconditio
 and can be resumed.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from relrl.base.arrays import Flags, Floats, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import kernel, routine
 from relrl.logic.queries import Conjunctions, Literal, compile_conjunctions
-from relrl.logic.store import HEAD, LENGTH, Store, list_of, next_atom
+from relrl.logic.store import HEAD, LENGTH, Store, list_of, members, next_atom
 from relrl.logic.symbols import Symbols
 from relrl.logic.unification import satisfied
 from relrl.planning.costs import Costs, cost_of
@@ -56,15 +57,23 @@ class ShortestPaths(Bundle):
     given: int = 0  # How many times a row has been given out.
 
 
-def tracks_of(moves: list[Shift]) -> list[Track]:
-    return sorted({move.track for move in moves})
+def tracks_of(moves: list[Shift]) -> dict[Track, list[Shift]]:
+    """Each with its moves, in the order of their numbers."""
+    tracks = defaultdict[Track, list[Shift]](list)
+    for move in moves:
+        tracks[move.track].append(move)
+    return dict(sorted(tracks.items()))
 
 
 def possible_objects(store: Store, symbols: Symbols, literals: list[Literal], term: str | None) -> Ints:
     """The objects that the static `literals` about `term` alone leave for it."""
     if term is None or term in symbols.object_ids:
         return np.array([0 if term is None else symbols.object_ids[term]])
-    return map_of(store, symbols, [literal for literal in literals if literal.atom[1:] == (term,)], [term])[:, 0]
+    fits = np.ones(store.objects, np.bool_)
+    for (name, *terms), positive in literals:
+        if terms == [term]:
+            fits &= members(store, symbols.name_ids[name]) == positive
+    return np.flatnonzero(fits)
 
 
 def new_paths(task: Task, moves: list[Shift], store: Store, symbols: Symbols) -> ShortestPaths:
@@ -73,24 +82,27 @@ def new_paths(task: Task, moves: list[Shift], store: Store, symbols: Symbols) ->
     spans = np.zeros((len(moves), objects, 2), np.int64)
     is_target, movable = np.zeros((2, len(tracks), objects), np.bool_)
     watched = np.zeros((len(tracks), len(symbols.names)), np.bool_)
-    blocks, checks, table = [np.zeros((0, width), np.int32)], [], []
+    blocks, checks, table, edge_count = [np.zeros((0, width), np.int32)], [], [], 0
+    numbers = {operator.name: number for number, operator in enumerate(task.operators)}
+    track_numbers = {track: number for number, track in enumerate(tracks)}
     for number, move in enumerate(moves):
-        track, variables = tracks.index(move.track), move.operator.variables
+        track, variables = track_numbers[move.track], move.operator.variables
         edges, spans[number] = _edges(move, store, symbols, fluents, width)
-        spans[number] += sum(map(len, blocks))
+        spans[number] += edge_count
+        edge_count += len(edges)
         blocks.append(edges)
-        checks.append((variables, _checks(move, moves, fluents)))
+        checks.append((variables, _checks(move, fluents, len(tracks[move.track]) == 1)))
         is_target[track, edges[:, variables.index(move.target)]] = True
         movable[track, possible_objects(store, symbols, map_literals(move, fluents), move.owner)] = True
         watched[track, [symbols.name_ids[atom[0]] for atom, _ in checks[-1][1] if atom[0] in fluents]] = True
-        table.append([track, task.operators.index(move.operator), *move.variables, NO_OWNER][: OWNER + 1])
+        table.append([track, numbers[move.operator.name], *move.variables, NO_OWNER][: OWNER + 1])
     rows, step_costs = min(int(movable.sum()), max(MOST_CELLS // objects, LEAST_ROWS)), np.zeros(len(tracks))
     about = [
         [symbols.name_ids[name], 1 + position, (2 - position) * (task.arities[name] - 1), targets]
         for (name, position), targets in zip(tracks, is_target.sum(axis=1), strict=True)
     ]
-    for number, track_of in enumerate(tracks):
-        operators = [move.operator for move in moves if move.track == track_of]
+    for number, own in enumerate(tracks.values()):
+        operators = [move.operator for move in own]
         if len({operator.cost for operator in operators}) > 1 or any(operator.cost_terms for operator in operators):
             about[number][TARGETS] = UNEVEN
         step_costs[number] = (operators[0].cost or task.free_cost) / task.unit_cost
@@ -127,10 +139,10 @@ def _edges(move: Shift, store: Store, symbols: Symbols, fluents: set[str], width
     return edges, np.column_stack([np.searchsorted(found[:, 0], places), np.searchsorted(found[:, 0], places + 1)])
 
 
-def _checks(move: Shift, moves: list[Shift], fluents: set[str]) -> list[Literal]:
-    """Where a track has only this move, to have a row vouches for the static literals about the owner alone."""
+def _checks(move: Shift, fluents: set[str], is_alone: bool) -> list[Literal]:
+    """If the move `is_alone` on its track, to have a row vouches for the static literals about the owner alone."""
     loose = {move.owner, move.origin} if is_anywhere(move, fluents) else {move.owner}
-    vouched = (move.owner,) if sum(other.track == move.track for other in moves) == 1 else None
+    vouched = (move.owner,) if is_alone else None
     return [
         literal
         for literal in move.operator.precondition

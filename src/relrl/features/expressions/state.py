@@ -5,6 +5,7 @@ concepts are bits, and the objects whose atoms or concepts have changed are note
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -72,11 +73,9 @@ class FeatureState(Bundle):
         numbers, objects, derived = index.relations, state.store.objects, index.derived
         self.state, self.store = state, state.store
         self.candidate = Candidate(np.zeros(variables, np.int32), np.zeros(0))
-        self.statuses = padded([[numbers.get(each.with_status(one), ABSENT) for one in STATUSES] for each in numbers])
+        self.statuses, self.updates, self.sources = _tables_of(index, len(numbers), len(derived))
         self.first_concepts = np.array(index.first_concepts)
         self.concepts = np.zeros((objects, index.words), np.int64)
-        self.updates = padded([[index.kernels[how.kernel], 0, own, *how.operands] for own, how in derived.values()])
-        self.sources = padded([[numbers[relation] for relation in each.relations()] for each in derived], ABSENT)
         self.updated_at, self.goals_left = np.zeros(len(derived), np.int64), np.zeros(objects, np.int64)
         blank = np.zeros((1, objects), np.int32)
         tables = [fill(space) if fill and space and objects else blank for _, fill in index.tables.values()]
@@ -112,6 +111,17 @@ class FeatureState(Bundle):
         self.shadows[:, 0] = atoms
         _number_shadows(self)
         self.catch_up()
+
+
+@lru_cache(maxsize=4)
+def _tables_of(index: FeatureIndex, *sizes: int) -> tuple[Ints, Ints, Ints]:
+    """The statuses, updates and sources, which all problems share until the index grows to other `sizes`."""
+    numbers, derived = index.relations, index.derived
+    return (
+        padded([[numbers.get(each.with_status(one), ABSENT) for one in STATUSES] for each in numbers]),
+        padded([[index.kernels[how.kernel], 0, own, *how.operands] for own, how in derived.values()]),
+        padded([[numbers[relation] for relation in each.relations()] for each in derived], ABSENT),
+    )
 
 
 @kernel

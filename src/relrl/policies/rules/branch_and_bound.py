@@ -34,7 +34,7 @@ def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
     touches = update_scores(ranker.domains, scorer)
     forget_stale(ranker.known, ranker.domains, scorer, ranker.features.touched[:touches])
     clear(ranker.top, wanted, margin)
-    if wanted == 1 and ranker.last_operator != NONE:
+    if wanted == 1 and ranker.last_owner != NONE:
         _join_last_owner(ranker, scorer)
     for operator in range(len(bounds)):
         bounds[operator] = _upper_bound(ranker, scorer, operator)
@@ -51,7 +51,7 @@ def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
 
 @fragment
 def _join_last_owner(ranker: Ranker, scorer: Scorer) -> None:
-    """Who has just acted is likely to go on. With the bar that this sets, the others' known bounds rule most out."""
+    """Who has done the same twice is likely to go on. With that bar, the others' known bounds rule most of them out."""
     operator, pins = ranker.last_operator, ranker.domains.pins
     variable = ranker.known.variables[operator]
     if pins[operator, variable] == ANY:
@@ -101,10 +101,8 @@ def _join(ranker: Ranker, scorer: Scorer, operator: int) -> None:
             variable, obj = levels[depth, VARIABLE], next_choice(ranker, scorer, operator, depth)
             if obj == NO_MORE:
                 candidate.binding[variable], depth = UNBOUND, depth - 1
-            elif (
-                depth == 1 and variable == remembered and not begin_search(ranker.known, operator, obj, ranker.top.bar)
-            ):
-                obj = NO_MORE
+            elif depth == 1 and variable == remembered:
+                obj = obj if begin_search(ranker.known, operator, obj, ranker.top.bar) else NO_MORE
         if depth == 0:
             return
         candidate.binding[variable], newest = obj, only(variable)

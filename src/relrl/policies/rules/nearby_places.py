@@ -41,13 +41,15 @@ def next_nearby(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> in
     macros, state, level = ranker.macros, ranker.features.state, ranker.levels[depth]
     paths, track, best = macros.paths, macros.tracks[level[WAY]], best_of(ranker.domains, operator, level[VARIABLE])
     owner, _ = journey(macros, level[WAY], ranker.features.candidate.binding)
-    row, cost, slack = fresh_row(state, paths, track, owner), -1.0, 0.0
+    row, cost, slack, horizon = fresh_row(state, paths, track, owner), -1.0, 0.0, -1.0
     while not level[SIEVE] or level[LEFT]:
         while level[PLACE] >= paths.searches[row, REACHED]:
             if is_complete(paths, row):
                 return NO_MORE
-            if slack_of(ranker, scorer, operator, depth - 1, least_unknown(paths, track, row)) <= 0:
-                return NO_MORE
+            if least_unknown(paths, track, row) != horizon:
+                horizon = least_unknown(paths, track, row)
+                if slack_of(ranker, scorer, operator, depth - 1, horizon) <= 0:
+                    return NO_MORE
             explore(state, paths, macros.costs, track, owner)
         place = paths.reached[row, level[PLACE]]
         if paths.costs[row, place] != cost:
@@ -84,7 +86,7 @@ def _make_sieve(ranker: Ranker, scorer: Scorer, operator: int, depth: int, slack
             continue
         supply = narrowest(ranker, scorer, operator, other, slack)
         if is_listed(supply.source) and supply.size <= most:
-            count = list_choices(ranker, scorer, operator, other, supply, others)
+            count = list_choices(ranker, scorer, operator, other, slack, supply, others)
         else:
             count = list_fillers(ranker, operator, other, slack, others[: FILLERS_PER_PLACE * level[PLACE]])
         if count == NO_MORE:
@@ -98,7 +100,7 @@ def _make_sieve(ranker: Ranker, scorer: Scorer, operator: int, depth: int, slack
                 if not is_listed(supply.source) or supply.size > most:
                     level[SIEVE] = 0
                     break
-                found = list_choices(ranker, scorer, operator, variable, supply, places)
+                found = list_choices(ranker, scorer, operator, variable, slack, supply, places)
             for place in places[:found]:
                 level[LEFT] += ranker.sieves[depth, place] != level[SIEVE]
                 ranker.sieves[depth, place] = level[SIEVE]

@@ -50,8 +50,8 @@ class Ranker(Bundle):
     tries: int = 0
     seed: int = 0  # Decides ties.
     cut_short: int = 0  # How many rankings have run out of tries.
-    last_operator: int = NONE  # That of the last step of a run, if it has `known` bounds,
-    last_owner: int = 0  # and its owner.
+    last_operator: int = NONE  # That of a run's last step.
+    last_owner: int = NONE  # Its owner, if it has `known` bounds and the step before had the same operator.
 
     def __init__(self, features: FeatureState, macros: MacroActions, index: FeatureIndex) -> None:
         operators, variables = macros.space.task.operators, len(features.candidate.binding)
@@ -92,8 +92,8 @@ def _destination(macros: MacroActions, operator: Operator, part: Part) -> int:
 
 @kernel
 def note_action(ranker: Ranker, action: Ints) -> None:
-    variable = ranker.known.variables[action[0]]
-    ranker.last_operator, ranker.last_owner = NONE if variable == NONE else action[0], action[1 + variable]
+    variable = ranker.known.variables[action[0]] if action[0] == ranker.last_operator else NONE
+    ranker.last_operator, ranker.last_owner = action[0], NONE if variable == NONE else action[1 + variable]
 
 
 @kernel

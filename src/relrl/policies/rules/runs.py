@@ -59,7 +59,7 @@ def begin_here(run: Run, seed: int) -> None:
     for slot in range(len(run.visited)):
         run.visited[slot] = EMPTY
     run.steps, run.decisions, run.cost, run.reward, run.seed = 0, 0, 0.0, 0.0, seed
-    run.fewest_open, run.ranker.last_operator = run.space.state.open_goals + 1, NONE
+    run.fewest_open, run.ranker.last_operator, run.ranker.last_owner = run.space.state.open_goals + 1, NONE, NONE
     arrive(run)
     run.circles.patience = FIRST_PATIENCE
 
@@ -156,18 +156,21 @@ def decide(run: Run, scorer: Scorer) -> int:
     seed_decision(run)
     while wanted <= len(top.rows):
         rank(run.ranker, scorer, wanted, np.inf)
-        best_score, least = -np.inf, np.inf
+        best_score, least, last_tried = -np.inf, np.inf, 0
         for place in range(top.count):
             if not has_room(run.space):
                 return CRAMPED
             least = min(least, top.figures[place, SCORE])
             score = top.figures[place, SCORE] - penalty_of(run.circles, top.rows[place])
-            if score > best_score and leads_on(run, top.rows[place]):
-                run.chosen, best_score = place, score
+            if score > best_score:
+                last_tried = place
+                if leads_on(run, top.rows[place]):
+                    run.chosen, best_score = place, score
         if run.space.dynamics.machine.lacks:
             return CRAMPED
         if best_score > -np.inf and (best_score >= least or top.count < wanted):
-            return GOING if attempt_macro(run.ranker.macros, top.rows[run.chosen]) else CRAMPED
+            is_ready = last_tried == run.chosen or attempt_macro(run.ranker.macros, top.rows[run.chosen])
+            return GOING if is_ready else CRAMPED
         if top.count < wanted:
             return STUCK
         wanted *= 8

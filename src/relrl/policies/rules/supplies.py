@@ -72,21 +72,23 @@ def list_fillers(ranker: Ranker, operator: int, variable: int, slack: float, cho
 
 
 @kernel
-def list_choices(ranker: Ranker, scorer: Scorer, operator: int, variable: int, supply: Supply, choices: Ints) -> int:
-    """Write the fillers that a supply of atoms offers into `choices`, each once. Returns their number."""
+def list_choices(
+    ranker: Ranker, scorer: Scorer, operator: int, variable: int, slack: float, supply: Supply, choices: Ints
+) -> int:
+    """Write those of a supply of atoms that could beat the bar into `choices`, each once. Returns their number."""
     store, binding = ranker.features.store, ranker.features.candidate.binding
     literals = ranker.macros.preconditions.literals if supply.source == PRECONDITION else scorer.links
     atom, terms, position, size = store.lists[supply.entry, HEAD], literals[supply.literal, TERMS:], 0, 0
     while is_constant(terms[position]) or variable_of(terms[position]) != variable:
         position += 1
     look_at(ranker.known, object_of(terms[supply.column - 1], binding))  # It may be a constant.
-    ranker.listings += 1
+    least, ranker.listings = best_of(ranker.domains, operator, variable) - slack, ranker.listings + 1
     while atom:
         obj = binding[variable] = store.rows[atom, 1 + position]
         if ranker.offered_in[obj] != ranker.listings and agrees(store, literals, supply.literal, binding, atom):
             look_at(ranker.known, obj)
             ranker.offered_in[obj], choices[size] = ranker.listings, obj
-            size += score_of(ranker.domains, operator, variable, obj) > -np.inf
+            size += score_of(ranker.domains, operator, variable, obj) > least
         atom = next_atom(store, atom, supply.column)
     binding[variable] = UNBOUND
     return size

@@ -57,7 +57,7 @@ def open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> Non
     elif supply.source == NEARBY:
         level[WAY], level[SIEVE], level[PATIENCE] = supply.literal, 0, 1
     else:
-        choices = list_choices(ranker, scorer, operator, variable, supply, ranker.choices[depth])
+        choices = list_choices(ranker, scorer, operator, variable, slack, supply, ranker.choices[depth])
         level[SIZE], level[LEFT], level[PLACE] = choices, choices, draw(ranker.seed, depth, choices)
 
 
