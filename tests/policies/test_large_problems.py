@@ -76,6 +76,21 @@ def test_a_decision_takes_hardly_more_tries_among_five_times_the_parcels_and_van
     assert tries_per_decision(2000) < 2 * tries_per_decision(400)
 
 
+def test_the_seed_decides_between_equally_near_places(tmp_path):
+    cells, steps, _ = grid(7, 7)
+    domain = """(define (domain d) (:predicates (next ?a ?b) (at ?a) (dusty ?a))
+      (:action go :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b)) :effect (and (not (at ?a)) (at ?b)))
+      (:action dust :parameters (?a) :precondition (and (at ?a) (dusty ?a)) :effect (not (dusty ?a))))"""
+    dusty = " ".join(f"(dusty {cell})" for cell in cells.split() if cell != "c3-3")
+    text = f"(define (problem p) (:objects {cells}) (:init (at c3-3) {steps} {dusty}) (:goal (not (dusty c0-0))))"
+    rules = {Feature(Action("dust", 1)): 2, Feature(Action("dust", 1), (Remoteness(),)): -1}
+    runner, chosen = runner_with(from_text(tmp_path, domain, text).members[0].task, rules), set()
+    for seed in range(30):
+        runner.ranker.seed = seed
+        chosen |= {cell for _, cell in best(runner, 1)}
+    assert chosen == {"c2-3", "c4-3", "c3-2", "c3-4"}
+
+
 def test_owners_that_share_two_rows_of_ways_take_the_same_steps(monkeypatch):
     task = courier_task(120, vans=10)
     roomy = runner_with(task, DELIVERY)

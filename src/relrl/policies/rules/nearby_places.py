@@ -5,18 +5,44 @@ Where that takes long, a sieve lets only those places through that another varia
 
 import numpy as np
 
+from relrl.base.arrays import Ints
+from relrl.base.bits import draw
 from relrl.base.kernels import fragment, kernel, routine
 from relrl.logic.queries import UNBOUND
 from relrl.planning.macro_actions import journey
-from relrl.planning.shortest_paths import IMMOBILE, REACHED, TARGETS, explore, fresh_row, is_complete, least_unknown
+from relrl.planning.shortest_paths import (
+    IMMOBILE,
+    REACHED,
+    TARGETS,
+    ShortestPaths,
+    explore,
+    fresh_row,
+    is_complete,
+    least_unknown,
+)
 from relrl.policies.rules.owner_bounds import NONE, look_at
-from relrl.policies.rules.ranker import BOUND, LEFT, PATIENCE, PLACE, SIEVE, VARIABLE, WAY, Ranker, slack_of
+from relrl.policies.rules.ranker import (
+    BOUND,
+    LEFT,
+    PATIENCE,
+    PLACE,
+    RING,
+    SHUFFLE,
+    SIEVE,
+    SIZE,
+    VARIABLE,
+    WAY,
+    Ranker,
+    slack_of,
+)
 from relrl.policies.rules.scoring import FOR_REMOTENESS, FOR_TRAVEL, Scorer
 from relrl.policies.rules.supplies import is_listed, list_choices, list_fillers, narrowest
 from relrl.policies.rules.variable_domains import NO_MORE, best_of, score_of
 from relrl.policies.rules.variable_sets import has_variable
 
 FAR_AWAY = 1e9
+SHUFFLED = 64
+"""Equally far places come in a random order, if their ring begins among so many. It must be searched whole for that."""
 ATOMS_PER_PLACE, FILLERS_PER_PLACE = 8, 4
 """So many go into a sieve in the time that it takes to try a place. Fillers count for more: there may be too many."""
 
@@ -43,15 +69,19 @@ def next_nearby(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> in
     owner, _ = journey(macros, level[WAY], ranker.features.candidate.binding)
     row, cost, slack, horizon = fresh_row(state, paths, track, owner), -1.0, 0.0, -1.0
     while not level[SIEVE] or level[LEFT]:
-        while level[PLACE] >= paths.searches[row, REACHED]:
-            if is_complete(paths, row):
-                return NO_MORE
-            if least_unknown(paths, track, row) != horizon:
+        begins_ring = level[PLACE] == level[RING] + level[SIZE] < SHUFFLED
+        while not (is_complete(paths, row) or _is_ready(paths, track, row, level, begins_ring)):
+            if level[PLACE] >= paths.searches[row, REACHED] and least_unknown(paths, track, row) != horizon:
                 horizon = least_unknown(paths, track, row)
                 if slack_of(ranker, scorer, operator, depth - 1, horizon) <= 0:
                     return NO_MORE
             explore(state, paths, macros.costs, track, owner)
-        place = paths.reached[row, level[PLACE]]
+        if level[PLACE] >= paths.searches[row, REACHED]:
+            return NO_MORE
+        if begins_ring:
+            level[RING], level[SIZE] = level[PLACE], _ring_size(paths, row, level[PLACE])
+            level[SHUFFLE] = draw(ranker.seed, depth, level[SIZE])
+        place = paths.reached[row, _shuffled(level, level[PLACE])]
         if paths.costs[row, place] != cost:
             cost = paths.costs[row, place]
             slack = slack_of(ranker, scorer, operator, depth - 1, cost)
@@ -60,8 +90,8 @@ def next_nearby(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> in
         if level[PLACE] == level[PATIENCE] and not level[SIEVE]:
             level[PATIENCE] *= 2
             _make_sieve(ranker, scorer, operator, depth, slack, paths.tracks[track, TARGETS])
-            for passed in paths.reached[row, : level[PLACE] if level[SIEVE] else 0]:
-                level[LEFT] -= ranker.sieves[depth, passed] == level[SIEVE]
+            for passed in range(level[PLACE] if level[SIEVE] else 0):
+                level[LEFT] -= ranker.sieves[depth, paths.reached[row, _shuffled(level, passed)]] == level[SIEVE]
         level[PLACE] += 1
         if not level[SIEVE] or ranker.sieves[depth, place] == level[SIEVE]:
             level[LEFT] -= 1
@@ -69,6 +99,29 @@ def next_nearby(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> in
             if score_of(ranker.domains, operator, level[VARIABLE], place) > best - slack:
                 return int(place)
     return NO_MORE
+
+
+@kernel
+def _is_ready(paths: ShortestPaths, track: int, row: int, level: Ints, begins_ring: bool) -> bool:
+    """Whether the search has reached the level's place, and all of its ring if that is to be shuffled."""
+    if level[PLACE] >= paths.searches[row, REACHED] or paths.searches[row, REACHED] < level[RING] + level[SIZE]:
+        return False
+    return not begins_ring or least_unknown(paths, track, row) > paths.costs[row, paths.reached[row, level[PLACE]]]
+
+
+@kernel
+def _ring_size(paths: ShortestPaths, row: int, first: int) -> int:
+    costs, reached, end = paths.costs[row], paths.reached[row], first
+    while end < paths.searches[row, REACHED] and costs[reached[end]] == costs[reached[first]]:
+        end += 1
+    return end - first
+
+
+@kernel
+def _shuffled(level: Ints, index: int) -> int:
+    if level[RING] <= index < level[RING] + level[SIZE]:
+        return int(level[RING] + (index + level[SHUFFLE]) % level[SIZE])
+    return index
 
 
 @fragment

@@ -20,14 +20,15 @@ from relrl.policies.rules.top_k import TopK, new_top_k
 from relrl.policies.rules.variable_domains import Domains
 from relrl.policies.rules.variable_sets import MAX_VARIABLES, NEVER, set_of
 
-VARIABLE, BOUND, VOUCHED, SOURCE, PLACE, LEFT, SIZE, SHUFFLE, WAY, SIEVE, PATIENCE = range(11)
+VARIABLE, BOUND, VOUCHED, SOURCE, PLACE, LEFT, SIZE, SHUFFLE, WAY, RING, SIEVE, PATIENCE = range(12)
 """A level's variable; the set bound so far; the literal that all its choices satisfy, or NONE; their source, the place
 in it, and how many are left if that is known. Of listed choices: their number. Of fillers: their order. Of nearby
-places: the TRAVEL literal, the mark of their sieve or 0, and the place at which to try for one."""
+places: the TRAVEL literal; where the last shuffled RING of equally far ones begins, with its size and order; the mark
+of their sieve or 0; and the place at which to try for one."""
 UPPER_BOUND, TRAVELLED = 0, 1
 FIRST_ROOM, MAX_ROOM = 4096, 5_000_000
 LEAST_PLACES = 32
-"""A smaller map is not gone through from the nearest place on: that saves little, and leaves ties less to chance."""
+"""A smaller map is not gone through from the nearest place on: that saves little."""
 
 
 @dataclass(eq=False, init=False)

@@ -11,6 +11,7 @@ from relrl.policies.rules.ranker import (
     LEFT,
     PATIENCE,
     PLACE,
+    RING,
     SHUFFLE,
     SIEVE,
     SIZE,
@@ -55,7 +56,7 @@ def open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> Non
         level[SHUFFLE] = draw(ranker.seed, depth, ranker.domains.leaves) if pin == ANY else pin
         end_search(ranker.known, np.inf)  # It would depend on all objects.
     elif supply.source == NEARBY:
-        level[WAY], level[SIEVE], level[PATIENCE] = supply.literal, 0, 1
+        level[WAY], level[RING], level[SIZE], level[SIEVE], level[PATIENCE] = supply.literal, 0, 0, 0, 1
     else:
         choices = list_choices(ranker, scorer, operator, variable, slack, supply, ranker.choices[depth])
         level[SIZE], level[LEFT], level[PLACE] = choices, choices, draw(ranker.seed, depth, choices)
