@@ -5,6 +5,7 @@ concepts are bits, and the objects whose atoms or concepts have changed are note
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from relrl.base.arrays import Flags, Floats, Ints
 from relrl.base.bits import has_bit, with_bit
 from relrl.base.bundles import Bundle
+from relrl.base.heaps import Heap
 from relrl.base.kernels import kernel, routine
 from relrl.base.numba_internals import address_of, call_at
 from relrl.features.expressions.index import CONCEPTS_PER_WORD, KERNEL, RUN_END, FeatureIndex, Program, padded
@@ -57,11 +59,12 @@ class FeatureState(Bundle):
     touched: Ints  # The first `touches` objects have changed since someone last set `touches` to 0.
     is_touched: Flags  # [object]
     queue: Ints  # Room for all objects.
+    heap: Heap  # Room for all objects twice.
     goals_left: Ints  # [object]: the open goals in which it comes first
     relaxed: RelaxedPlan
     shadows: Ints  # [row, an atom, or the atom of its status NEEDED or URGENT, or 0]. With no rows, nothing is relaxed.
     unfinished: int  # The relation UNFINISHED, or ABSENT.
-    touches: int = 0
+    touches: int
 
     def __init__(
         self, index: FeatureIndex, state: LiftedState, variables: int, space: StateSpace | None = None
@@ -70,16 +73,16 @@ class FeatureState(Bundle):
         numbers, objects, derived = index.relations, state.store.objects, index.derived
         self.state, self.store = state, state.store
         self.candidate = Candidate(np.zeros(variables, np.int32), np.zeros(0))
-        self.statuses = padded([[numbers.get(each.with_status(one), ABSENT) for one in STATUSES] for each in numbers])
+        self.statuses, self.updates, self.sources = _tables_of(index, len(numbers), len(derived))
         self.first_concepts = np.array(index.first_concepts)
         self.concepts = np.zeros((objects, index.words), np.int64)
-        self.updates = padded([[index.kernels[how.kernel], 0, own, *how.operands] for own, how in derived.values()])
-        self.sources = padded([[numbers[relation] for relation in each.relations()] for each in derived], ABSENT)
         self.updated_at, self.goals_left = np.zeros(len(derived), np.int64), np.zeros(objects, np.int64)
         blank = np.zeros((1, objects), np.int32)
         tables = [fill(space) if fill and space and objects else blank for _, fill in index.tables.values()]
         self.tables, self.first_rows = np.concatenate([*tables, blank]), np.cumsum([0, *map(len, tables)])
-        (self.touched, self.queue), self.is_touched = np.zeros((2, objects), np.int32), np.zeros(objects, np.bool_)
+        self.touched, self.is_touched = np.arange(objects, dtype=np.int32), np.ones(objects, np.bool_)
+        self.touches, self.queue = objects, np.zeros(objects, np.int32)
+        self.heap = Heap(np.zeros(2 * objects, np.int32), np.zeros(2 * objects))
         self.relaxed, self.shadows = no_relaxed_plan(), np.zeros((0, 3), np.int32)
         self.addresses, self.unfinished = np.zeros(len(index.kernels), np.int64), numbers.get(UNFINISHED, ABSENT)
         self.__post_init__()
@@ -108,6 +111,17 @@ class FeatureState(Bundle):
         self.shadows[:, 0] = atoms
         _number_shadows(self)
         self.catch_up()
+
+
+@lru_cache(maxsize=4)
+def _tables_of(index: FeatureIndex, *sizes: int) -> tuple[Ints, Ints, Ints]:
+    """The statuses, updates and sources, which all problems share until the index grows to other `sizes`."""
+    numbers, derived = index.relations, index.derived
+    return (
+        padded([[numbers.get(each.with_status(one), ABSENT) for one in STATUSES] for each in numbers]),
+        padded([[index.kernels[how.kernel], 0, own, *how.operands] for own, how in derived.values()]),
+        padded([[numbers[relation] for relation in each.relations()] for each in derived], ABSENT),
+    )
 
 
 @kernel
