@@ -96,3 +96,25 @@ def small_problem(name, folder):
         return relrl.make(domain_file(name), write_problems(name, folder / name, [2])).members[0]
     example = files("relrl") / "examples" / name
     return relrl.make(example / "domain.pddl", example / "small/p3.pddl").members[0]
+
+
+SAFES = """
+(define (domain safes) (:types safe stage dial)
+  (:predicates (next ?a ?b - stage) (last ?a - stage) (code ?a - stage ?d - dial) (at ?s - safe ?a - stage)
+               (jammed ?s - safe) (open ?s - safe))
+  (:action turn :parameters (?s - safe ?a ?b - stage ?d - dial) :precondition (and (at ?s ?a) (next ?a ?b))
+    :effect (and (not (at ?s ?a)) (at ?s ?b) (when (not (code ?a ?d)) (jammed ?s))))
+  (:action pull :parameters (?s - safe ?a - stage) :precondition (and (at ?s ?a) (last ?a) (not (jammed ?s)))
+    :effect (open ?s)))
+"""
+
+
+def safes(count, stages):
+    """One wrong turn in five dials jams a safe for good, so random play opens none."""
+    names = [f"s{number}" for number in range(count)]
+    init = [f"(next a{n} a{n + 1}) (code a{n} d{n * n % 5})" for n in range(stages)] + [f"(at {s} a0)" for s in names]
+    return (
+        f"(define (problem p) (:domain safes) (:objects {' '.join(names)} - safe d0 d1 d2 d3 d4 - dial "
+        f"{' '.join(f'a{n}' for n in range(stages + 1))} - stage) (:init (last a{stages}) {' '.join(init)})"
+        f"(:goal (and {' '.join(f'(open {name})' for name in names)})))"
+    )

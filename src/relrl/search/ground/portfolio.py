@@ -80,6 +80,8 @@ class Portfolio:
         self.plan: AtomList | None = None
         self.found_by: str | None = None
         self.unsolvable = False
+        self.turns = 0
+        """Those of searches, which do about the same work each. Grounding takes none."""
         self._seed, self._improves, self._bytes_left = seed, improves, bytes_left
         self._searches: dict[str, LazySearch] = {}
         self._given_up: set[str] = set()
@@ -144,6 +146,7 @@ class Portfolio:
         return min(gaining, key=lambda name: self._searches[name].least_landmarks, default=None)
 
     def _take_turn(self, name: str) -> bool:
+        self.turns += 1
         try:
             if self._searches[name].run():
                 return True
