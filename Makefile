@@ -7,13 +7,11 @@ COURIER := src/relrl/examples/courier
 
 demo: $(VENV)/installed
 	@mkdir -p build
-	@printf '\n== Learn from reward and the action schemas, on problems with 1 to 8 parcels\n'
-	$(BIN)/relrl train $(COURIER)/domain.pddl $(COURIER)/small -o build/courier.relrl
-	@printf '\n== Read the model\n'
-	$(BIN)/relrl explain build/courier.relrl
-	@printf '\n== Solve a problem with 1000 parcels: one run of the policy, no search\n'
-	$(BIN)/relrl solve build/courier.relrl $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl --no-search -o build/plan.txt
+	@printf '\n== Solve a problem with 1000 parcels, and keep the policy that is learned from its parts\n'
+	$(BIN)/relrl solve $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl -o build/plan.txt --save build/courier.relrl
 	@head -n 5 build/plan.txt; echo ...
+	@printf '\n== Read the policy\n'
+	$(BIN)/relrl explain build/courier.relrl
 	@printf '\n== Check the plan\n'
 	$(BIN)/relrl check $(COURIER)/domain.pddl $(COURIER)/large/p2.pddl --plan build/plan.txt
 

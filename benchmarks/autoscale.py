@@ -54,7 +54,9 @@ def run_lama(options, domain, name):
     limits = ["--overall-memory-limit", f"{GIGABYTES}G", "--overall-time-limit", f"{options.seconds:.0f}s"]
     command = [sys.executable, options.lama.resolve(), *limits, "--alias", "lama-first", *files_of(domain, name)]
     with tempfile.TemporaryDirectory() as scratch:
-        with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as lama:
+        with subprocess.Popen(
+            command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as lama:
             log, usage = lama.stdout.read(), os.wait4(lama.pid, 0)[2]
         seconds = round(usage.ru_utime + usage.ru_stime, 2)
     cost = re.search(r"Plan cost: (\d+)", log)

@@ -25,6 +25,8 @@ from relrl.models.model import Model as Model
 from relrl.models.model import load as load
 from relrl.policies.protocol import GreedyPolicy as GreedyPolicy
 from relrl.regressors.simple import SimpleRegressor as SimpleRegressor
+from relrl.running.assessment import Assessment as Assessment
+from relrl.running.assessment import assess as assess
 from relrl.running.duels import Duel as Duel
 from relrl.running.evaluation import Evaluation as Evaluation
 from relrl.running.evaluation import evaluate as evaluate

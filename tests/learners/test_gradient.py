@@ -9,6 +9,7 @@ from relrl.features.expressions.feature import any_relaxed
 from relrl.learners.gradient import compiled_collector
 from relrl.learners.gradient.collectors import Case
 from relrl.learners.gradient.episode_collector import EpisodeCollector
+from relrl.learners.gradient.training_problems import TrainingProblem
 from relrl.logic.queries import Literal
 from relrl.planning.state_space import StateSpace
 from relrl.policies.rules.scoring import Scorer
@@ -34,7 +35,8 @@ def check_first_step(collector, plain, options):
 
 def test_compiled_episodes_give_the_plain_gradient_plus_the_noise_of_their_references(tmp_path):
     problem = small_problem("orchard", tmp_path)
-    task, collector = problem.task, compiled_collector.CompiledCollector([problem], (), max_steps=1, relaxed=False)
+    task, collector = problem.task, compiled_collector.CompiledCollector([problem.task], (), max_steps=1, relaxed=False)
+    collector.use([TrainingProblem(task, 1)])
     options = list(rule_twins.options(task, task.init))
     gradients, centred, chances = check_first_step(collector, rule_twins.Plain(task.init, task.goal, task), options)
     assert np.abs(gradients.mean(axis=0)).max() < 0.04
@@ -63,7 +65,7 @@ def test_rules_learned_on_eight_parcels_deliver_a_thousand(courier_model, exampl
 
 def test_the_number_of_threads_changes_nothing(examples, monkeypatch):
     def weights(threads):
-        monkeypatch.setattr(compiled_collector.os, "cpu_count", lambda: threads)
+        monkeypatch.setattr(compiled_collector, "cores", lambda: threads)
         return relrl.train(courier(examples, "small"), episodes=1501, seed=4)
 
     assert weights(1) == (model := weights(3))
@@ -86,11 +88,11 @@ def test_a_policy_can_be_driven_step_by_step_and_interrupted(courier_model, exam
     assert episode.status is relrl.Status.SUCCESS
 
 
-def test_a_far_larger_problem_is_left_out_of_training(examples, caplog):
+def test_a_far_larger_problem_waits_until_the_policy_fails_it(examples):
     problems = [examples / "courier" / name for name in ("small", "large/p2.pddl")]
     model = relrl.train(relrl.make(examples / "courier/domain.pddl", *problems), episodes=500)
     assert model.learned == relrl.train(courier(examples, "small"), episodes=500).learned
-    assert "Leaving out 1 problem" in caplog.text
+    assert model.run.most_objects < 30
 
 
 @pytest.mark.parametrize(

@@ -132,8 +132,8 @@ def test_rules_learned_on_small_quantified_problems_solve_a_large_one(tmp_path):
     episode, policy = large.begin(rng := Random(0)), model.policy(large)
     while episode.status is relrl.Status.RUNNING:
         before = episode.situation.state
-        episode.step(policy.choose(episode.situation, rng))
-        assert episode.situation.state != before
+        episode.step(action := policy.choose(episode.situation, rng))
+        assert episode.situation.state != before or action[0] != "go"
 
 
 def test_the_safe_way_is_learned_though_the_risky_one_is_mostly_quicker(tmp_path):

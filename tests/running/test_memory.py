@@ -13,6 +13,7 @@ import pathlib, re, sys, relrl
 def status(name): return int(re.search(name + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 2**20
 model, world = relrl.train(sys.argv[1], sys.argv[2], episodes=0), relrl.make(sys.argv[1])
 relrl.solve(model, world, max_steps=1, seconds=0.3)
+relrl.solve(None, world, seconds=0.3)  # Both load their kernels.
 limit = max(status("VmRSS"), status("VmHWM")) + 0.022
 for _ in range(2):
     print(relrl.solve(model, world, max_steps=1, gigabytes=limit).failure)

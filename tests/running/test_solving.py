@@ -45,3 +45,20 @@ def test_the_first_choice_is_explained(model, workshop):
     assert relrl.explain_choice(model, workshop()).startswith("Chosen: carve(")
     assert "no action is needed" in relrl.explain_choice(model, workshop("(shaped a)", "(shaped a)"))
     assert "No action" in relrl.explain_choice(model, workshop("(painted a) (painted b)"))
+
+
+def test_a_policy_that_keeps_closing_goals_outgrows_the_default_step_limit():
+    domain = """(define (domain d) (:predicates (next ?a ?b) (at ?a) (last ?a) (first ?a) (item ?x) (done ?x))
+      (:action work :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b)) :effect (and (not (at ?a)) (at ?b)))
+      (:action ship :parameters (?x ?a ?b) :precondition (and (item ?x) (at ?a) (last ?a) (first ?b))
+        :effect (and (not (item ?x)) (done ?x) (not (at ?a)) (at ?b))))"""
+    stages, items = [f"a{n}" for n in range(40)], [f"x{n}" for n in range(50)]
+    init = [f"(next a{n} a{n + 1})" for n in range(39)] + [f"(item {x})" for x in items]
+    world = relrl.make(
+        domain,
+        f"(define (problem p) (:domain d) (:objects {' '.join(stages + items)}) (:init (at a0) (first a0) (last a39) "
+        f"{' '.join(init)}) (:goal (and {' '.join(f'(done {x})' for x in items)})))",
+    )
+    model, limit = relrl.train(world, episodes=0), world.members[0].max_steps
+    assert relrl.solve(model, world, search=False).steps == 2000 > limit
+    assert relrl.solve(model, world, search=False, max_steps=limit).plan is None

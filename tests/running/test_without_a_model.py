@@ -1,6 +1,5 @@
 import json
 from functools import partial
-from itertools import count
 
 import pytest
 from typer.testing import CliRunner
@@ -10,8 +9,8 @@ from relrl.base.errors import LimitError, OptionError
 from relrl.base.memory import GIGABYTE, held
 from relrl.cli.app import app
 from relrl.planning.state_space import StateSpace
-from relrl.running import solving
-from relrl.search import turns
+from relrl.running import planner
+from relrl.search import brief_search
 from relrl.search.ground.portfolio import Portfolio
 from relrl.search.replay_elimination import eliminate_by_replay
 from tests.tasks_for_tests import from_text
@@ -47,7 +46,8 @@ def test_each_failure_has_its_reason(tmp_path):
 
 
 def test_a_task_too_large_to_ground_is_searched_lifted(tmp_path, monkeypatch):
-    monkeypatch.setattr(solving, "Portfolio", partial(Portfolio, most_size=1))
+    monkeypatch.setattr(planner, "Portfolio", partial(Portfolio, most_size=1))
+    monkeypatch.setattr(brief_search, "SIZE_PER_TURN", 0)
     solution = relrl.solve(None, from_text(tmp_path, LAMPS, lamps("(on a)")))
     assert (solution.search, solution.plan) == ("lifted", [("wire", "a"), ("switch",)])
 
@@ -56,28 +56,9 @@ def test_the_ground_search_goes_on_where_the_guided_one_gives_up(tmp_path, monke
     def give_up(*arguments):
         raise LimitError("too many actions")
 
-    monkeypatch.setattr(solving, "find_plan", give_up)
+    monkeypatch.setattr(planner, "find_plan", give_up)
     world = from_text(tmp_path, LAMPS, lamps("(on a)"))
     assert relrl.solve(relrl.train(world, episodes=0), world, max_steps=1).search == "lookahead"
-
-
-def test_guests_get_the_hosts_time_less_its_lead(monkeypatch):
-    order = []
-    monkeypatch.setattr(turns, "now", lambda: len(order))
-
-    def host(share):
-        for _ in count():
-            order.append("h")
-            share()
-
-    def guest(name, steps, result):
-        for _ in range(steps):
-            order.append(name)
-            yield
-        return result
-
-    assert turns.take_turns(host, [guest("a", 1, None), guest("b", 3, "plan")], lead=2) == "plan"
-    assert "".join(order) == "hhhabhbhbh"
 
 
 def test_needless_actions_go_beyond_strips_too(tmp_path):

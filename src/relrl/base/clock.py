@@ -9,17 +9,23 @@ from typing import Self
 
 from relrl.base.memory import check_memory
 
-_excluded = 0.0
+_excluded, _stopped_at = 0.0, math.inf
 
 
 def now() -> float:
-    """Wall time in seconds, not counting the time spent compiling kernels."""
-    return time.perf_counter() - _excluded
+    """Wall time in seconds, not counting the time that any thread spends compiling kernels."""
+    return min(time.perf_counter() - _excluded, _stopped_at)
 
 
-def exclude(seconds: float) -> None:
-    global _excluded
-    _excluded += seconds
+def stop() -> None:
+    global _stopped_at
+    _stopped_at = now()
+
+
+def resume() -> None:
+    global _excluded, _stopped_at
+    _excluded = time.perf_counter() - _stopped_at
+    _stopped_at = math.inf
 
 
 class _TimeUp(BaseException):

@@ -16,7 +16,7 @@ from relrl.base.numba_internals import jit, watch_compilation
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _source_digests: dict[str, int] = {}
-_compiling: list[tuple[float, int]] = []
+_compiling: list[int] = []
 _IMPORT = re.compile(r"^(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -83,15 +83,16 @@ def _file_of(root: Path, module: str) -> Path | None:
 def _begin_compiling(module: str) -> None:
     if module in _source_digests:
         warn_once("Compiling kernels. This can take half a minute, the first time only.")
-        _compiling.append((clock.now(), memory.held()))
+        clock.stop()
+        _compiling.append(memory.held())
 
 
 def _end_compiling(module: str) -> None:
     """A compilation counts towards no limit. Those within it have been excluded already, and so are not again."""
     if module in _source_digests:
-        started, held = _compiling.pop()
-        clock.exclude(clock.now() - started)
-        memory.exclude(memory.held() - held)
+        memory.exclude(memory.held() - _compiling.pop())
+        if not _compiling:
+            clock.resume()
 
 
 watch_compilation(_begin_compiling, _end_compiling)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from relrl.base.files import check_output
 from relrl.base.kinds import MODEL
 from relrl.cli.arguments import Against, Json, Problems, WorldSpec
 from relrl.cli.console import NO_RESULT, note, progress_bar, say
+
+VERDICT_SHARE, MOST_FOR_VERDICT = 0.08, 5.0
 
 
 def train(
@@ -50,11 +53,12 @@ def train(
 ) -> None:
     """Learn a model from reward.
 
-    On PDDL, policy-gradient also uses the action schemas, macro-actions and relaxed plans.
+    On PDDL, policy-gradient also uses the action schemas, macro-actions and relaxed plans. Where the problems are
+    too hard to begin with, it makes small ones from them, and learns from plans that search finds for those.
 
     With neither --episodes nor --seconds, training stops after 60 seconds, or sooner: policy-gradient when it has
     finished, and the others after 1000 episodes. Ctrl-C stops it early and saves what was learned: to
-    MODEL.partial if MODEL exists. A run that learns nothing saves nothing.
+    MODEL.partial if MODEL exists. A run that learns nothing saves nothing. Any other ends with a verdict on the policy.
     """
     from relrl.models.model import Run
     from relrl.running.training import budget, recipe_for
@@ -84,8 +88,9 @@ def train(
             successes = "" if self_play or not has_goal(made) else f", {run.successes:,} successes"
             show(done, f"episode {run.episodes:,}{successes}, size {run.size:,}")
 
+        for_verdict = 0 if seconds is None or isinstance(made, relrl.Game) else _for_verdict(seconds)
         if seconds is not None:
-            seconds = most_seconds = max(seconds - (now() - started), 1e-9)
+            seconds = most_seconds = max(seconds - (now() - started) - for_verdict, 1e-9)
         try:
             model = relrl.train(
                 made, learner, regressor, episodes=episodes, seconds=seconds, seed=seed, start_from=earlier,
@@ -101,11 +106,22 @@ def train(
         note("No model was saved.")
     elif status:
         note(f"Interrupted. What was learned is saved; carry on with --from {saved}")
-    if as_json:
-        say(json.dumps(_figures(model, interrupted=status != 0) | {"saved_to": saved}))
-    elif saved:
+    if saved and not as_json:
         say(_sentence(model, saved, self_play, has_goal(made)))
+    verdict = None
+    if saved and not status and model.run and model.run.steps and not isinstance(made, relrl.Game):
+        with progress_bar("Trying the policy"):
+            verdict = relrl.assess(model, made, seconds=for_verdict or _for_verdict(max(now() - started, 10)))
+    if as_json:
+        figures = {"saved_to": saved, "verdict": verdict and asdict(verdict)}
+        say(json.dumps(_figures(model, interrupted=status != 0) | figures))
+    elif verdict:
+        say(str(verdict))
     raise typer.Exit(status or (0 if saved else NO_RESULT))
+
+
+def _for_verdict(seconds: float) -> float:
+    return min(VERDICT_SHARE * seconds, MOST_FOR_VERDICT)
 
 
 def _figures(model: "relrl.Model", interrupted: bool) -> dict[str, object]:
@@ -121,6 +137,7 @@ def _figures(model: "relrl.Model", interrupted: bool) -> dict[str, object]:
         "saw_reward": model.run.rewards > 0,
         "model_size": model.size,
         "total_episodes": model.episodes,
+        "finished": model.run.finished,
         "interrupted": interrupted,
     }
 

@@ -8,6 +8,9 @@ from typing import Any
 class Learner(ABC):
     """`episodes` are all that its model has had. The other counts start at 0; `rewards` are the steps that had one."""
 
+    most_objects: int | None = None
+    """In a problem that it has learned on, if it chooses its problems."""
+
     def __init__(self, episodes: int) -> None:
         self.episodes = episodes
         self.steps = self.successes = self.rewards = 0

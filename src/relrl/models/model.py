@@ -38,6 +38,10 @@ class Run(NamedTuple):
     size: int
     saved: bool = False
     """Whether the model was written to the `output` given."""
+    finished: bool = False
+    """Whether the learner ended by itself, within its budget."""
+    most_objects: int | None = None
+    """In a problem that it learned on, if it chose among the given ones or made its own."""
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class BoundPolicy(BoundChooser):
     def problem(self) -> PlanningProblem:
         return tasks_of(self.world)[0]
 
-    def pursue(self, ties: Random, max_steps: int) -> Iterator[int | None]:
+    def pursue(self, ties: Random, max_steps: int | None) -> Iterator[int | None]:
         """One run for a plan. Now and then it yields the fewest goals open so far, or None in a circle."""
         self._plan, seen, fewest = [], {hash(self.problem.initial)}, len(self.problem.task.goal)
         for action, situation in self._steps(ties, ties, max_steps):

@@ -1,47 +1,39 @@
 """Finding a plan for a PDDL problem, with a model or without."""
 
+import math
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
-from random import Random
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from relrl.base.clock import TimeLimit, checkpoint, now, seconds_left
-from relrl.base.errors import LimitError, OptionError, counted
-from relrl.base.files import PathLike
-from relrl.base.memory import GIGABYTE, MemoryLimit, held, spare_memory
+from relrl.base.clock import TimeLimit, now, seconds_left
+from relrl.base.errors import LimitError, OptionError
+from relrl.base.files import PathLike, check_output
+from relrl.base.kinds import MODEL
+from relrl.base.memory import GIGABYTE, MemoryLimit, held
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom
 from relrl.models.model import Model, as_model
 from relrl.planning.state_space import StateSpace
 from relrl.policies.bound import BoundPolicy
-from relrl.policies.rules.policy import RulePolicy
 from relrl.policies.rules.rule_set import Rules
+from relrl.running.own_policy import OwnPolicy
+from relrl.running.planner import Found, Method, NoneExists, NoPlan, Planner
 from relrl.running.replanning import keep_runner, reuse_runner
 from relrl.search.action_elimination import eliminate_actions
-from relrl.search.goal_serialisation import goals_interfere
-from relrl.search.ground.portfolio import Portfolio
 from relrl.search.replay_elimination import eliminate_by_replay
-from relrl.search.restarts import find_plan
-from relrl.search.turns import Guest, take_turns
 from relrl.worlds.arguments import as_world
 from relrl.worlds.pddl.changes import Atoms, Changes, Goal, Objects, Values
 from relrl.worlds.pddl.plans import require_plannable
 from relrl.worlds.pddl.problem_world import ProblemWorld
 from relrl.worlds.pddl.world import PddlWorld
-from relrl.worlds.protocol import Status, World
+from relrl.worlds.protocol import World
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_GIGABYTES = 4.0
-STALL, SHORT_STALL = 0.1, 0.01
-VARIATIONS_SHARE, ELIMINATION_SHARE = 0.3, 0.25
-LEAD_SECONDS, REPLAY_SECONDS = 0.2, 1.0
-BESIDE_SERIALISATION = 0.2
-"""The ground search's time for each second of the guided one, where goals interfere: that one is made for those."""
-
-Method = Literal["policy", "search"]
+ELIMINATION_SHARE, REPLAY_SECONDS = 0.25, 1.0
+CHECKING_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +42,7 @@ class Solution:
     plan: list[Atom] | None = None
     """A plan that has been checked, or None."""
     cost: float | None = None
-    found_by: Method | None = None
+    found_by: Literal["policy", "search"] | None = None
     failure: str | None = None
     """Why there is no plan."""
     steps: int = 0
@@ -59,6 +51,10 @@ class Solution:
     """Which search found the plan: variations, guided, lifted, or the name of a ground one."""
     unsolvable: bool = False
     """Whether it is proved that there is no plan."""
+    learned: Model | None = None
+    """The policy that this call has learned, if it came to that. Its `run` has the figures."""
+    policy_solves: bool = False
+    """Whether the policy alone, given or learned, solves the problem."""
 
 
 def solve(
@@ -75,9 +71,13 @@ def solve(
     search: bool = True,
     max_steps: int | None = None,
     seed: int = 0,
+    save: PathLike | None = None,
     progress: Callable[[Method], None] | None = None,
 ) -> Solution:
     """Run the model's policy once, greedily. If that fails and `search` is true, or if there is no model, search.
+
+    Without a model, it also learns a policy from parts of the problem, unless the search is done at once. With `save`,
+    it goes on learning until the policy alone solves the problem or time runs out, and writes the policy there.
 
     `gigabytes` limits the memory of the whole process. By default it may grow by 4.
 
@@ -92,26 +92,61 @@ def solve(
     given, report = only_problem(world, "solve"), progress or (lambda method: None)
     problem = given.with_changes(Changes(state, goal, facts, objects, values))
     require_plannable(problem.problem, "there is no fixed plan")
+    if save is not None:
+        _require_savable(model, save)
     started, limit, policy = now(), TimeLimit(seconds), None if model is None else model.policy(problem)
     most_bytes = held() + DEFAULT_GIGABYTES * GIGABYTE if gigabytes is None else gigabytes * GIGABYTE
-    planner = _Planner(problem, seed, stream(seed, "ties", 0), max_steps or problem.max_steps, seconds, report)
-    failure, unsolvable = "time ran out", False
+    planner = Planner(problem, seed, stream(seed, "ties", 0), max_steps, seconds, report)
+    own, solution = OwnPolicy(problem, seed, model), Solution(0, failure="time ran out")
     with limit:
         try:
             with MemoryLimit(most_bytes):
                 reuse_runner(policy, given, problem)
                 bound = None if policy is None else policy.bind(problem)
-                found = planner.without_policy() if bound is None else planner.with_policy(bound, search)
-        except (_NoPlan, LimitError) as error:
-            failure, unsolvable = str(error).removesuffix("."), isinstance(error, _NoneExists)
+                found = planner.without_policy(own) if bound is None else planner.with_policy(bound, search)
+        except (NoPlan, LimitError) as error:
+            solution = Solution(0, failure=str(error).removesuffix("."), unsolvable=isinstance(error, NoneExists))
         else:
-            plan = list(_shortened(found.plan, problem, bound) if search else found.plan)
-            if not (verdict := problem.check(plan)).valid:
-                raise AssertionError(f"relrl made an invalid plan: {verdict.flaw}")
+            solution = _checked(found, problem, shorten=search)
             keep_runner(policy, given, problem)
-            method: Method = "search" if found.search else "policy"
-            return Solution(now() - started, plan, verdict.cost, method, steps=len(plan), search=found.search)
-    return Solution(now() - started, failure=failure, steps=planner.steps, unsolvable=unsolvable)
+    if save is not None and not solution.unsolvable and not (model and solution.policy_solves):
+        with limit:
+            solution = _learn_to_keep(own, solution, problem, most_bytes, report)
+    if save is not None and (kept := own.model() or model):
+        kept.save(save)
+    steps, solves = solution.steps if solution.plan else planner.steps, solution.policy_solves or own.plan is not None
+    return replace(solution, seconds=now() - started, steps=steps, learned=own.model(), policy_solves=solves)
+
+
+def _learn_to_keep(
+    own: OwnPolicy, solution: Solution, problem: ProblemWorld, most_bytes: float, report: Callable[[Method], None]
+) -> Solution:
+    """The policy's plan replaces one that is no cheaper. Ctrl-C only ends the learning, or the plan would be lost."""
+    with (
+        TimeLimit(seconds_left() - min(CHECKING_SECONDS, seconds_left() / 10)),
+        suppress(LimitError, KeyboardInterrupt),
+        MemoryLimit(most_bytes),
+    ):
+        for _ in own.learn(to_keep=True):
+            report("learning")
+    if own.plan is None:
+        return solution
+    by_policy = _checked(Found(own.plan), problem, shorten=True)
+    return min(by_policy, solution, key=lambda each: math.inf if each.cost is None else each.cost)
+
+
+def _require_savable(model: Model | None, path: PathLike) -> None:
+    check_output(path, MODEL, [])
+    if model is not None and not isinstance(model.learned, Rules):
+        raise OptionError("solve learns rules, so it can carry on only from a model of policy-gradient. Leave one out.")
+
+
+def _checked(found: Found, problem: ProblemWorld, shorten: bool) -> Solution:
+    plan = list(_shortened(found.plan, problem, found.bound) if shorten else found.plan)
+    if not (verdict := problem.check(plan)).valid:
+        raise AssertionError(f"relrl made an invalid plan: {verdict.flaw}")
+    solution = Solution(0, plan, verdict.cost, "search", steps=len(plan), search=found.search)
+    return solution if found.search else replace(solution, found_by="policy", policy_solves=True)
 
 
 def require_method(model: object, search: bool) -> None:
@@ -127,91 +162,6 @@ def _shortened(plan: Sequence[Atom], problem: ProblemWorld, bound: BoundPolicy |
     if space.task.is_strips:
         return eliminate_actions(space, plan, seconds)
     return eliminate_by_replay(space, plan, min(seconds, REPLAY_SECONDS))
-
-
-class _Found(NamedTuple):
-    plan: Sequence[Atom]
-    search: str | None = None
-
-
-class _NoPlan(Exception):
-    """Its text says why."""
-
-
-class _NoneExists(_NoPlan):
-    def __init__(self, problem: ProblemWorld) -> None:
-        hint = " (an action whose cost has no value in :init cannot be used)" * bool(problem.problem.values)
-        super().__init__(f"none exists; the search has ruled out every state that can be reached{hint}")
-
-
-@dataclass
-class _Planner:
-    problem: ProblemWorld
-    seed: int
-    ties: Random
-    max_steps: int
-    seconds: float | None
-    report: Callable[[Method], None]
-    steps: int = 0
-    """How far the policy itself got."""
-
-    def without_policy(self) -> _Found:
-        return take_turns(self._unguided, [], LEAD_SECONDS)
-
-    def with_policy(self, bound: BoundPolicy, may_search: bool) -> _Found:
-        """First the policy, then variations of it. Then the search that it guides takes turns with the ground one."""
-        interfere = goals_interfere(bound.problem.task)
-        if self._run(bound, "policy", (SHORT_STALL if interfere else STALL) if may_search else None):
-            return _Found(bound.plan())
-        if not may_search:
-            cause = "came to a dead end after" if bound.status is Status.FAILURE else "did not reach the goal in"
-            raise _NoPlan(f"the policy {cause} {counted(bound.steps, 'step')}")
-        with TimeLimit(VARIATIONS_SHARE * seconds_left()), closing(bound.variations(self.ties)) as variations:
-            if not interfere and any(self._run(bound, "search", SHORT_STALL) for _ in variations):
-                return _Found(bound.plan(), "variations")
-        guided, ground = partial(self._lifted, bound, "guided"), self._ground(spare_memory() / 2)
-        return take_turns(guided, [ground], LEAD_SECONDS, BESIDE_SERIALISATION if interfere else 1.0)
-
-    def _unguided(self, share: Callable[[], None]) -> _Found:
-        ground = self._ground(0)
-        while True:
-            checkpoint()
-            share()
-            try:
-                next(ground)
-            except StopIteration as end:
-                return end.value or self._lifted(RulePolicy(Rules()).bind(self.problem), "lifted", share)
-
-    def _ground(self, bytes_left: float) -> Guest[_Found]:
-        """It gives up on a task that is too large to ground."""
-        portfolio = Portfolio(self.problem.task, self.seed, improves=True, bytes_left=bytes_left)
-        while not portfolio.run():
-            self.report("search")
-            yield
-        if portfolio.unsolvable:
-            raise _NoneExists(self.problem)
-        return None if portfolio.plan is None else _Found(portfolio.plan, portfolio.found_by)
-
-    def _lifted(self, bound: BoundPolicy, name: str, share: Callable[[], None]) -> _Found:
-        def progress() -> None:
-            self.report("search")
-            share()
-
-        if (plan := find_plan(bound, self.ties, progress)) is None:
-            raise _NoneExists(self.problem)
-        return _Found(plan, name)
-
-    def _run(self, bound: BoundPolicy, method: Method, stall: float | None) -> bool:
-        """With a `stall`, it gives up on circles, and when no goal was closed for that share of the time limit."""
-        fewest, gained_at = None, now()
-        for open_goals in bound.pursue(self.ties, self.max_steps):
-            self.steps = bound.steps if method == "policy" else self.steps
-            self.report(method)
-            if open_goals != fewest:
-                fewest, gained_at = open_goals, now()
-            if stall and (open_goals is None or (self.seconds and now() - gained_at > stall * self.seconds)):
-                break
-        return bound.status is Status.SUCCESS
 
 
 def only_problem(world: World, command: str, advice: str = "use evaluate") -> ProblemWorld:

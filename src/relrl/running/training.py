@@ -76,15 +76,16 @@ def train(
     start = starting_model(world, recipe, seed, earlier, smaller)
     agent, live, knowledge = _begin(start, world, against, smaller)
 
+    finished = False
+
     def run() -> Run:
-        return Run(
-            agent.episodes - start.episodes, agent.steps, now() - started, agent.successes, agent.rewards, len(live)
-        )
+        counts = agent.episodes - start.episodes, agent.steps, now() - started, agent.successes, agent.rewards
+        return Run(*counts, len(live), finished=finished, most_objects=agent.most_objects)
 
     def snapshot() -> Model:
         return replace(start, learned=knowledge(), episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
 
-    finished, limit = False, TimeLimit(most_seconds - run().seconds)
+    limit = TimeLimit(most_seconds - run().seconds)
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:

@@ -1,15 +1,21 @@
 """Where the learner practises: a list of problems, from small to large."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from relrl.base.arrays import Flags, Floats, Singles
+from relrl.base.clock import checkpoint
 from relrl.learners.gradient.columns import Columns, Pool
 from relrl.policies.rules.scoring import Scorer
 
+Result = TypeVar("Result")
+
 
 class Case(NamedTuple):
-    """How episodes begin. The last two vary a problem, so that a policy cannot rest on what small ones share."""
+    """How episodes begin. Detours and stretch vary a problem, so that a policy cannot rest on what small ones share."""
 
     problem: int
     seed: int
@@ -28,6 +34,8 @@ class Batch(NamedTuple):
     steps: int
     rewards: int
     """The number of steps whose reward was not 0."""
+    taught: Singles | None = None
+    """As from `teach`, where the problem's episodes keep failing."""
 
 
 class Score(NamedTuple):
@@ -57,8 +65,41 @@ class Collector(Protocol):
 
     def collect(self, case: Case, scorer: Scorer, columns: Columns, episodes: int) -> Batch: ...
 
+    def with_plans(self) -> list[int]:
+        """The problems for which search has found a plan."""
+
+    def teach(self, case: Case, scorer: Scorer, columns: Columns) -> Singles:
+        """[choice, column]: the gradients of some choices of the problem's plan. There may be none."""
+
     def test(self, case: Case, scorer: Scorer | None) -> Score:
         """With no scorer, the score for a problem that has not been let in yet."""
 
     def merit(self, scores: Sequence[Score]) -> float:
         """One figure for a policy's scores, in which a gain of 1% is worth about 0.01."""
+
+
+class Threads:
+    """A problem's cases run in one thread and in their order, so the number of threads changes nothing."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._pool = count, ThreadPoolExecutor(count)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown()
+
+    def map(self, work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
+        checkpoint()
+        if self._count == 1:
+            return [work(case) for case in cases]
+        by_problem: defaultdict[int, list[Case]] = defaultdict(list)
+        for case in cases:
+            by_problem[case.problem].append(case)
+        jobs = [
+            self._pool.submit(copy_context().run, lambda some: {case: work(case) for case in some}, some)
+            for _, some in sorted(by_problem.items(), reverse=True)
+        ]
+        results = {case: result for job in jobs for case, result in job.result().items()}
+        return [results[case] for case in cases]

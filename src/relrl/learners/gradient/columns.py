@@ -10,10 +10,11 @@ from relrl.base.arrays import Ints, Singles
 from relrl.base.bundles import Bundle
 from relrl.base.kernels import routine
 from relrl.features.expressions.bases import Number
-from relrl.features.expressions.feature import Feature
+from relrl.features.expressions.feature import Feature, Weights
 from relrl.features.expressions.index import FeatureIndex, Program
 from relrl.features.expressions.state import FeatureState, evaluate
 from relrl.logic.atoms import Action
+from relrl.policies.rules.scoring import Scorer
 
 
 @dataclass(eq=False)
@@ -42,6 +43,9 @@ class Pool:
         return {
             action: [one for one in some if not (one.variables() or one.needs_whole_action)] for action, some in pools
         }
+
+    def scorer(self, weights: Weights) -> Scorer:
+        return Scorer({feature: each for feature, each in weights.items() if each}, self.actions, self.index)
 
     def columns(self, pairs: Iterable[Feature]) -> tuple[Columns, list[Feature]]:
         """The table for the single features and these pairs, and the pairs in the order of their columns."""

@@ -93,6 +93,12 @@ class EpisodeCollector:
         returns = rewards / (self._largest or 1) + PROGRESS * shares
         return Batch(gradients, returns, solved, int(steps.sum()), int(rewarded.sum()))
 
+    def with_plans(self) -> list[int]:
+        return []
+
+    def teach(self, case: Case, scorer: Scorer, columns: Columns) -> Singles:
+        return np.zeros((0, columns.width), np.float32)
+
     def test(self, case: Case, scorer: Scorer | None) -> Score:
         rng, scorer = Random(case.seed), scorer or self._no_rules
         results = [self._play(case, scorer, rng) for _ in range(self._repeats)]

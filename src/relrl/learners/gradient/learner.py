@@ -1,54 +1,33 @@
-"""The course of training: several restarts from scratch, each validated as it goes and pruned at its end."""
+"""The course of training: several restarts, each validated as it goes. Between them, the training set may grow."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import cache, partial
-from itertools import count, product
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from random import Random
 
 from threadpoolctl import threadpool_limits
 
-from relrl.base.clock import checkpoint
 from relrl.base.seeds import stream
-from relrl.features.expressions.feature import Feature, Weights, any_relaxed
-from relrl.features.expressions.kinds.travel import Remoteness
-from relrl.learners.gradient.collectors import Batch, Case, Collector
-from relrl.learners.gradient.compiled_collector import CompiledCollector
-from relrl.learners.gradient.curriculum import Curriculum, validation
-from relrl.learners.gradient.episode_collector import EpisodeCollector
+from relrl.features.expressions.feature import Weights, any_relaxed
+from relrl.learners.gradient.collectors import Batch, Case, Threads
+from relrl.learners.gradient.curriculum import Curriculum
 from relrl.learners.gradient.natural_gradient import NaturalGradient
 from relrl.learners.gradient.settings import GradientSettings
+from relrl.learners.gradient.training_set import GrowingSet, TrainingSet
+from relrl.learners.gradient.validation import Validation
 from relrl.learners.protocol import Learner
 from relrl.policies.rules.rule_set import RuleBook
-from relrl.policies.rules.scoring import Scorer
-from relrl.worlds.problem_sources import given_problems
 from relrl.worlds.protocol import World, tasks_of
-
-Result = TypeVar("Result")
 
 EPISODES_PER_CASE = 8
 ROUNDS_PER_VALIDATION = 5
-PATIENCE = 8
-"""A restart ends after this many validations without a better score."""
+IMITATION_ROUNDS, PLANS_PER_ROUND = 8, 50
+GAIN, PATIENCE = 0.003, 8
+"""A restart ends after this many validations without such a gain."""
+SHORT_PATIENCE = 2
+"""Or after this many, and more in later restarts, where harder problems wait: more is to be learned from those."""
 STALLED = 3
 """After this many, it leaps. If no leap helps, it halves the weights, to explore again around the same policy."""
-LEAPS = (-8, -3, 3, 8)
-GAIN, LEAP_GAIN = 0.003, 0.01
-PRICE_OF_A_RULE = 0.1
-"""It is divided by the number of problems: the fewer they are, the easier a rule fits their accidents."""
-PRICE_OF_RELAXING = 0.04
-"""Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
-PRUNED_BELOW = 5.0
-"""A stronger rule may guard against something that the validation happens not to hold."""
-
-
-class _Validated(NamedTuple):
-    merit: float
-    solves_all: bool
-    weights: Weights
 
 
 class GradientLearner(Learner):
@@ -57,134 +36,110 @@ class GradientLearner(Learner):
     def __init__(self, book: RuleBook, settings: GradientSettings, seed: int, episodes: int) -> None:
         self._book, self._settings, self._seed = book, settings, seed
         super().__init__(episodes)
-        self._best: _Validated | None = None
-        self._best_plain = -math.inf
+        self.restarts = 0
+        """Those that have ended."""
 
     def learn(self, world: World, episodes: float) -> Iterator[None]:
-        settings, start, self._end = self._settings, self._book.weights, self.episodes + episodes
-        if not episodes:
-            return
-        tasks = tasks_of(world)
-        self._tasks = given_problems(tasks) if tasks else None
-        collector_for = cache(partial(self._new_collector, world, [*start, *self._book.plain]))
-        self._collector = collector_for(any_relaxed(start))
-        self._validation = validation(len(self._collector), stream(self._seed, "validation"))
+        book, settings, seed = self._book, self._settings, self._seed
+        if episodes and (tasks := tasks_of(world)):
+            yield from (growing := GrowingSet(tasks, book, settings, seed)).prepare()
+            yield from self.learn_on(growing, episodes)
+        elif episodes:
+            yield from self.learn_on(TrainingSet(world, book, settings, seed), episodes)
+
+    def learn_on(self, training_set: TrainingSet, episodes: float) -> Iterator[None]:
+        """After the set has grown, two restarts in three go on from the best policy."""
+        settings, book, start, attempts = self._settings, self._book, self._book.weights, 0
+        self._set, self._end = training_set, self.episodes + episodes
+        collector = training_set.collector(any_relaxed(start))
         # The linear algebra is small: its own threads would only spin while ours work.
-        with ThreadPoolExecutor(self._collector.threads) as self._threads, threadpool_limits(1):
-            self._admitted = len(self._collector)
-            for earlier in filter(None, (start, self._book.plain)):
-                self._validate(earlier)
-            for restart in count(1):
-                yield from self._restart(restart, start if restart == 1 else {})
-                assert self._best is not None
-                if self.episodes >= self._end or (restart >= settings.attempts and self._best.solves_all):
+        with Threads(collector.threads) as self._threads, threadpool_limits(1):
+            validation = Validation(book, collector, self._threads, self._seed)
+            while True:
+                self.most_objects = training_set.most_objects()
+                yield from self._restart(validation, start)
+                if self.episodes >= self._end:
                     return
-                relaxed = settings.relaxed and (restart % 2 == 1 or any_relaxed(self._best.weights))
-                self._collector = collector_for(relaxed and bool(self._tasks))
+                self.restarts += 1
+                yield
+                solves_all = validation.best is not None and validation.best.solves_all
+                if has_grown := (yield from training_set.grow(book.rules(), solves_all)):
+                    collector = training_set.collector(any_relaxed(book.weights))
+                    validation = Validation(book, collector, self._threads, self._seed)
+                elif (attempts := attempts + 1) >= settings.attempts and (solves_all or training_set.can_grow):
+                    return
+                relaxed = settings.relaxed and (self.restarts % 2 == 1 or any_relaxed(book.weights))
+                validation.collector = training_set.collector(relaxed)
+                start = book.weights if has_grown and self.restarts % 3 else {}
 
-    def _new_collector(self, world: World, known: list[Feature], relaxed: bool) -> Collector:
-        settings = self._settings
-        if self._tasks:
-            return CompiledCollector(self._tasks, known, settings.max_steps, relaxed)
-        return EpisodeCollector(world, known, settings.max_steps, settings.discount, self._book.names, self._seed)
-
-    def _restart(self, restart: int, start: Weights) -> Iterator[None]:
-        collector, settings, rng = self._collector, self._settings, stream(self._seed, "train", self.episodes)
-        gradient = NaturalGradient(collector.pool(), start, settings, collector.spread_memory)
-        curriculum, best, waited = Curriculum(len(collector)), None, 0
-        if seeks_reward := collector.begin(restart):
-            self._admitted = curriculum.admitted = len(collector)  # Success is no sign of being ready for more.
-            self._validate({})  # Greedy rules may earn less than their softmax, and than no rules.
+    def _restart(self, validation: Validation, start: Weights) -> Iterator[None]:
+        collector, rng = validation.collector, stream(self._seed, "train", self.episodes)
+        gradient = NaturalGradient(collector.pool(), start, self._settings, collector.spread_memory)
+        curriculum, best, waited = Curriculum(len(collector), is_taught := self._set.has_subproblems), None, 0
+        validation.admitted = len(collector)
+        if seeks_reward := collector.begin(self.restarts + 1):
+            curriculum.admitted = len(collector)  # Success is no sign of being ready for more.
+            validation.validate({})  # Greedy rules may earn less than their softmax, and than no rules.
+        if is_taught:
+            yield from () if start else self._imitate(validation, gradient, rng)
+            best = validation.validate(gradient.weights)
         for number in count(1):
             if gradient.pool is not collector.pool():
                 gradient.use(collector.pool())
-            batches = self._collect(gradient, curriculum.cases(min(2 + 2 * number, collector.cases_per_round), rng))
-            gradient.learn(batches)
-            self._admitted = curriculum.admitted
+            gradient.learn(batches := self._collect(validation, gradient, curriculum, rng))
+            validation.admitted = len(collector) if is_taught else curriculum.admitted
             curriculum.report(batches)
-            if self._best is None:
-                self._book.weights = _rounded(gradient.weights)
+            validation.show(gradient.weights)
             if number % ROUNDS_PER_VALIDATION == 0 or self.episodes >= self._end:
-                validated, is_complete = self._validate(gradient.weights), self._admitted == len(collector)
+                validated, is_complete = validation.validate(gradient.weights), validation.admitted == len(collector)
                 waited = 0 if best is None or validated.merit > best.merit + GAIN else waited + is_complete
                 best = validated if best is None or validated.merit >= best.merit else best
                 if waited == PATIENCE or self.episodes >= self._end:
-                    self._prune(best)
+                    validation.prune(best)
+                    if self._set.can_grow:  # Elsewhere, a failure may be mere luck.
+                        validation.challenge(rng)
                     yield
                     return
-                if waited == STALLED and (leapt := self._leap(best)) is not best:
+                is_too_easy = is_complete and (yield from self._set.is_too_easy(self._book.rules(), self.steps))
+                if is_too_easy and waited >= SHORT_PATIENCE + self.restarts // 3 - best.solves_all:
+                    return
+                if waited == STALLED and (leapt := validation.leap(best)) is not best:
                     gradient.restart_from(leapt.weights)
-                    best, waited = self._validate(leapt.weights), 0
+                    best, waited = validation.validate(leapt.weights), 0
                 elif waited == STALLED:
                     gradient.restart_from({feature: weight / 2 for feature, weight in gradient.weights.items()})
-                if (restart > 1 or seeks_reward) and is_complete:
+                if (self.restarts or seeks_reward) and is_complete:
                     gradient.propose_pairs(rng)
             yield
 
-    def _collect(self, gradient: NaturalGradient, cases: list[Case]) -> list[Batch]:
-        scorer, left = self._compile(gradient.weights), self._end - self.episodes
+    def _imitate(self, validation: Validation, gradient: NaturalGradient, rng: Random) -> Iterator[None]:
+        """Each choice of a plan is an example, where an episode gives only one return. So this is a fast start."""
+        collector, known = validation.collector, validation.collector.with_plans()
+        for _ in range(IMITATION_ROUNDS):
+            cases = [Case(each, rng.getrandbits(60)) for each in rng.sample(known, min(len(known), PLANS_PER_ROUND))]
+            teach = partial(collector.teach, scorer=gradient.pool.scorer(gradient.weights), columns=gradient.columns)
+            gradient.imitate(taught := [each for each in self._threads.map(teach, cases) if len(each)])
+            self.steps, self.rewards = self.steps + sum(map(len, taught)), self.rewards + len(taught)
+            validation.show(gradient.weights)
+            yield
+
+    def _collect(
+        self, validation: Validation, gradient: NaturalGradient, curriculum: Curriculum, rng: Random
+    ) -> list[Batch]:
+        collector, scorer, left = (
+            validation.collector,
+            gradient.pool.scorer(gradient.weights),
+            self._end - self.episodes,
+        )
+        cases = curriculum.cases(collector.cases_per_round, rng)
         sizes = {case: min(left - place * EPISODES_PER_CASE, EPISODES_PER_CASE) for place, case in enumerate(cases)}
-        cases, collect = [case for case in cases if sizes[case] > 0], self._collector.collect
-        batches = self._map(lambda case: collect(case, scorer, gradient.columns, int(sizes[case])), cases)
+        batches = self._threads.map(
+            lambda case: collector.collect(case, scorer, gradient.columns, int(sizes[case])),
+            [case for case in cases if sizes[case] > 0],
+        )
         for batch in batches:
             self.episodes += len(batch.returns)
             self.steps += batch.steps
             self.successes += int(batch.solved.sum())
             self.rewards += batch.rewards
         return batches
-
-    def _validate(self, weights: Weights, for_keeps: bool = True) -> _Validated:
-        weights = _rounded(weights)
-        scorer = self._compile(weights)
-        scores = self._map(
-            lambda case: self._collector.test(case, scorer if case.problem < self._admitted else None), self._validation
-        )
-        solves_all = all(score.solved or case.detour for case, score in zip(self._validation, scores, strict=True))
-        price = PRICE_OF_A_RULE / len(self._collector) * len(weights) + PRICE_OF_RELAXING * any_relaxed(weights)
-        validated = _Validated(self._collector.merit(scores) - price, solves_all, weights)
-        if not for_keeps:
-            return validated
-        if self._best is None or validated.merit >= self._best.merit:
-            self._best, self._book.weights = validated, weights
-        if not any_relaxed(weights) and validated.merit >= self._best_plain:
-            self._best_plain, self._book.plain = validated.merit, weights
-        return validated
-
-    def _leap(self, validated: _Validated) -> _Validated:
-        """Try each action much higher and lower. The gradient is blind to orders that the policy never draws."""
-        for action, leap in product(self._collector.pool().actions, LEAPS):
-            bias = Feature(action)
-            tried = self._validate({**validated.weights, bias: validated.weights.get(bias, 0) + leap}, for_keeps=False)
-            validated = tried if tried.merit > validated.merit + LEAP_GAIN else validated
-        return validated
-
-    def _prune(self, validated: _Validated) -> None:
-        """Drop each weak rule, from the weakest up, that does not earn its price. "The nearest first" always stays."""
-        for feature, weight in sorted(validated.weights.items(), key=lambda rule: abs(rule[1])):
-            if abs(weight) < PRUNED_BELOW and (feature.factors != (Remoteness(),) or weight > 0):
-                without = self._validate({other: each for other, each in validated.weights.items() if other != feature})
-                validated = without if without.merit >= validated.merit else validated
-
-    def _compile(self, weights: Weights) -> Scorer:
-        pool = self._collector.pool()
-        return Scorer({feature: each for feature, each in weights.items() if each}, pool.actions, pool.index)
-
-    def _map(self, work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
-        """A problem's cases run in one thread and in their order, so the number of threads changes nothing."""
-        checkpoint()
-        if self._collector.threads == 1:
-            return [work(case) for case in cases]
-        by_problem: defaultdict[int, list[Case]] = defaultdict(list)
-        for case in cases:
-            by_problem[case.problem].append(case)
-        jobs = [
-            self._threads.submit(copy_context().run, lambda some: {case: work(case) for case in some}, some)
-            for _, some in sorted(by_problem.items(), reverse=True)
-        ]
-        results = {case: result for job in jobs for case, result in job.result().items()}
-        return [results[case] for case in cases]
-
-
-def _rounded(weights: Weights) -> Weights:
-    """To one decimal, so that the rules as printed are the model exactly."""
-    return {feature: round(weight, 1) for feature, weight in weights.items() if round(weight, 1)}

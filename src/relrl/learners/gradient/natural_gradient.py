@@ -30,6 +30,9 @@ MEMORY = 0.7
 JOINS_PER_ROUND = 3
 MOST_PAIRS = 400
 MOST_RULES = 400
+IMITATION = 0.5
+"""The advantage of a choice that is taught. On such choices alone, a step is one of Newton's for their likelihood."""
+CHOICES_PER_EPISODE = 4
 
 
 class NaturalGradient:
@@ -84,10 +87,22 @@ class NaturalGradient:
         variance = advantages @ advantages / episodes
         self._variance = self._spread_memory * self._variance + (1 - self._spread_memory) * variance
         advantages /= max(np.sqrt(self._variance), LEAST_SPREAD)
+        if taught := [batch.taught for batch in batches if batch.taught is not None and len(batch.taught)]:
+            gradients = np.concatenate([gradients, *taught])
+            advantages = np.append(advantages, np.full(len(gradients) - len(advantages), IMITATION))
         self._let_in(gradients, advantages, episodes)
         self._climb(gradients, advantages, episodes)
 
-    def _let_in(self, gradients: Singles, advantages: Floats, episodes: int) -> None:
+    def imitate(self, taught: Sequence[Singles]) -> None:
+        """A step towards the most likely weights for some choices. The same ones come again, so no evidence is kept."""
+        if not taught:
+            return
+        episodes = len(gradients := np.concatenate(taught)) / CHOICES_PER_EPISODE
+        self._let_in(gradients, np.ones(len(gradients)), episodes)
+        self._sums[:] = self._variances[:] = 0
+        self._climb(gradients, np.full(len(gradients), IMITATION), episodes)
+
+    def _let_in(self, gradients: Singles, advantages: Floats, episodes: float) -> None:
         taken = [self._numbers[feature] for feature in self.weights]
         present = gradients[:, taken].astype(np.float64)
         fit = np.linalg.solve(present.T @ present + 0.1 * RIDGE * episodes * np.eye(len(taken)), present.T)
@@ -109,7 +124,7 @@ class NaturalGradient:
             self._sums -= overlaps * self._sums[best]
             novel -= np.outer(column, overlaps)
 
-    def _climb(self, gradients: Singles, advantages: Floats, episodes: int) -> None:
+    def _climb(self, gradients: Singles, advantages: Floats, episodes: float) -> None:
         taken = [self._numbers[feature] for feature in self.weights]
         present, old = gradients[:, taken].astype(np.float64), np.array([*self.weights.values()])
         pull = np.sign(old - [self._lasting.get(feature, 0.0) for feature in self.weights])

@@ -29,7 +29,7 @@ from relrl.policies.rules.runs import (
     work_of,
 )
 from relrl.policies.rules.scoring import Scorer
-from relrl.policies.rules.top_k import SCORE, recall
+from relrl.policies.rules.top_k import SCORE, TopK, recall
 from relrl.policies.rules.variable_domains import forget_scores
 
 REFERENCES = 4
@@ -38,6 +38,7 @@ MOST_CANDIDATES = FIRST_ROOM
 MARGIN = 12.0
 OPEN_GOALS, TOTAL_COST, STEPS, REWARD = range(4)
 PRECISION = 2**30
+UNRANKED = -1
 
 
 @dataclass(eq=False, init=False)
@@ -49,19 +50,26 @@ class Group(Bundle):
     chances: Floats  # [place]
     drawn: Ints  # [the choice, then the references]
     blank: Scorer  # It has no rules.
+    taught: Ints  # If there are any, the macro-actions that the one episode takes. Each has a row of `gradients`.
     detour: int  # Each episode starts where this many random candidates lead from the problem's start.
+    way: Ints  # The first `way_length` rows are those, once the first episode has drawn them.
     seed: int
     max_steps: int
+    way_length: int = 0
     finished: int = 0
     started: int = 0
     detour_left: int = 0
 
-    def __init__(self, episodes: int, columns: int, blank: Scorer, detour: int, seed: int, max_steps: int) -> None:
-        """With no columns, the episodes are greedy."""
+    def __init__(self, episodes: int, columns: int, blank: Scorer, way: Ints, seed: int, max_steps: int) -> None:
+        """With no columns, the episodes are greedy. `way` is the room for the detour, and has its length."""
         self.gradients, self.results = np.zeros((episodes, columns), np.float32), np.zeros((episodes, REWARD + 1))
         self.chances, self.drawn = np.empty(MOST_CANDIDATES), np.zeros(1 + REFERENCES, np.int64)
-        self.blank, self.detour, self.seed, self.max_steps = blank, detour, seed, max_steps
+        self.blank, self.way, self.detour, self.seed, self.max_steps = blank, way, len(way), seed, max_steps
+        self.taught = way[:0]
         self.__post_init__()
+
+    def follow(self, plan: Ints) -> None:
+        self.taught, self.gradients = plan, np.zeros((len(plan), self.gradients.shape[1]), np.float32)
 
 
 @routine
@@ -96,12 +104,23 @@ def collect(run: Run, scorer: Scorer, columns: Columns, group: Group) -> None:
 def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
     if group.gradients.shape[1] == 0 and not group.detour_left:
         status = decide(run, scorer)
+    elif group.detour_left and run.decisions < group.way_length:
+        seed_decision(run)
+        status = GOING if attempt_macro(run.ranker.macros, group.way[run.decisions]) else CRAMPED
     else:
         status = _draw(run, scorer, group)
-        if status == GOING and not attempt_macro(run.ranker.macros, run.ranker.top.rows[group.drawn[0]]):
+        action, row = run.ranker.top.rows[group.drawn[0]], group.finished
+        if status == GOING and len(group.taught):
+            action, row = group.taught[run.decisions], run.decisions
+            group.drawn[0] = _place_of(run.ranker.top, action)
+        if status == GOING and not attempt_macro(run.ranker.macros, action):
             status = CRAMPED
-        if status == GOING and not group.detour_left:
-            _add_step(run, columns, group)
+        if status == GOING and group.detour_left:
+            for column in range(len(action)):
+                group.way[group.way_length, column] = action[column]
+            group.way_length += 1
+        elif status == GOING and group.drawn[0] != UNRANKED:
+            _add_step(run, columns, group, row)
     if status == GOING:
         commit(run)
     return status
@@ -113,7 +132,7 @@ def _draw(run: Run, scorer: Scorer, group: Group) -> int:
     ranker, top, chances = run.ranker, run.ranker.top, group.chances
     seed_decision(run)
     stream, draws = ~ranker.seed, 0  # Another stream than that of the ties.
-    for margin in (MARGIN, np.inf):
+    for margin in (np.inf if len(group.taught) else MARGIN, np.inf):
         rank(ranker, scorer, MOST_CANDIDATES, margin)
         best, total, drawn = -np.inf, 0.0, 0
         for index in range(top.count):
@@ -153,6 +172,17 @@ def _pick(chances: Floats, count: int, point: float) -> int:
 
 
 @kernel
+def _place_of(top: TopK, action: Ints) -> int:
+    for place in range(top.count):
+        column = 0
+        while column < len(action) and top.rows[place, column] == action[column]:
+            column += 1
+        if column == len(action):
+            return place
+    return UNRANKED
+
+
+@kernel
 def _times_drawn(group: Group, place: int, first: int, last: int) -> int:
     times = 0
     for index in range(first, last):
@@ -161,7 +191,7 @@ def _times_drawn(group: Group, place: int, first: int, last: int) -> int:
 
 
 @kernel
-def _add_step(run: Run, columns: Columns, group: Group) -> None:
+def _add_step(run: Run, columns: Columns, group: Group, row: int) -> None:
     """Add the features of the choice, less the mean of those of the references."""
     top, candidate = run.ranker.top, run.ranker.features.candidate
     for index in range(len(group.drawn)):
@@ -169,5 +199,4 @@ def _add_step(run: Run, columns: Columns, group: Group) -> None:
         share = (index == 0) - _times_drawn(group, place, 1, len(group.drawn)) / REFERENCES
         if share and not _times_drawn(group, place, 0, index):
             recall(top, place, candidate)
-            gradient = group.gradients[group.finished]
-            add_features(run.ranker.features, columns, top.rows[place, 0], share, gradient)
+            add_features(run.ranker.features, columns, top.rows[place, 0], share, group.gradients[row])

@@ -39,17 +39,18 @@ class BoundRules(BoundPolicy):
         if task.is_random or task.has_rewards:
             super().run(luck, ties, max_steps)
         else:
-            for _ in self._go(ties, max_steps or self.problem.max_steps):
+            for _ in self._go(ties, max_steps):
                 self.reward = task.goal_reward * (self.status is Status.SUCCESS and self.steps > 0)
 
-    def pursue(self, ties: Random, max_steps: int) -> Iterator[int | None]:
+    def pursue(self, ties: Random, max_steps: int | None) -> Iterator[int | None]:
         self.runner.rewind(for_plan=True)
         return self._go(ties, max_steps)
 
-    def _go(self, ties: Random, max_steps: int) -> Iterator[int]:
-        run, self.max_steps = self.runner.run, max_steps
-        for status in self.runner.go(max_steps, ties.getrandbits(60)):
-            self.steps = min(run.steps, max_steps)
+    def _go(self, ties: Random, max_steps: int | None) -> Iterator[int]:
+        """The problem's own step limit is a guess from its size, which a run that keeps closing goals outgrows."""
+        run, self.max_steps = self.runner.run, max_steps or self.problem.max_steps
+        for status in self.runner.go(self.max_steps, ties.getrandbits(60), 0 if max_steps else self.max_steps // 10):
+            self.steps = min(run.steps, max_steps or run.steps)
             self.status = {SOLVED: Status.SUCCESS, STUCK: Status.FAILURE}.get(status, Status.RUNNING)
             yield run.fewest_open
 

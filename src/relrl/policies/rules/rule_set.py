@@ -36,6 +36,9 @@ class RuleBook:
     def __len__(self) -> int:
         return len(self.weights) + len(self.fallback)
 
+    def rules(self) -> "Rules":
+        return Rules(weights=self.weights, fallback=self.fallback)
+
 
 @dataclass(frozen=True)
 class Rules(Configured):

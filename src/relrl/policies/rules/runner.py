@@ -86,14 +86,20 @@ class Runner:
         self.task, self._first_order = task, None
         self.grow()
 
-    def go(self, max_steps: int, seed: int) -> Iterator[int]:
-        """One greedy run from the start. Yields its status now and then."""
-        runs.restart(self.run, seed)
-        status = runs.GOING
+    def go(self, max_steps: int, seed: int, overtime: int = 0) -> Iterator[int]:
+        """One greedy run from the start. Yields its status now and then.
+
+        It goes past `max_steps` for as long as each stretch of `overtime` steps closes a goal.
+        """
+        runs.restart(run := self.run, seed)
+        status, limit, fewest = runs.GOING, min(max_steps, 2**62) - overtime, run.fewest_open + 1
         while status in (runs.GOING, runs.CRAMPED):
             checkpoint()
             self.grow()
-            yield (status := runs.run_greedily(self.run, self.scorer, min(max_steps, 2**62)))
+            status = runs.run_greedily(run, self.scorer, limit)
+            if status == runs.OUT_OF_STEPS and overtime and run.fewest_open < fewest:
+                status, limit, fewest = runs.GOING, max(limit, run.steps) + overtime, run.fewest_open
+            yield status
 
     def start_after(self, changed: Iterable[Atom], seed: int) -> None:
         """Begin a run in the state that differs from the present one in these atoms, none of them derived."""

@@ -1,0 +1,52 @@
+"""A plan that search has found, put as the policy would have to choose it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relrl.base.arrays import Ints
+from relrl.base.clock import checkpoint
+from relrl.logic.atoms import Atom
+from relrl.planning.lifted_state import change
+from relrl.planning.macro_actions import MacroActions, attempt_macro
+from relrl.planning.moves import move_of
+from relrl.planning.state_space import reset
+
+MOST_STEPS = 1000
+
+
+def macro_plan(macros: MacroActions, plan: Sequence[Atom]) -> Ints:
+    """The plan without the moves that its macro-actions make by themselves. It is empty if it is too long to teach."""
+    space = macros.space
+    rows = space.actions.listed(plan if len(plan) <= MOST_STEPS else ()).rows
+    is_move = np.array([move_of(operator) is not None for operator in space.task.operators])[rows[:, 0]]
+    is_kept = np.ones(len(rows), np.bool_)
+    reset(space)
+    deltas = _taken(macros, rows)
+    for step in reversed(range(len(deltas))):
+        checkpoint()
+        change(space.state, deltas[step])
+        is_kept[step] = not (is_move[step] and _solves(macros, rows[step + 1 :][is_kept[step + 1 :]]))
+    return rows[is_kept]
+
+
+def _taken(macros: MacroActions, actions: Ints) -> list[Ints]:
+    """Take them for as long as they can be. Returns the atoms that each has changed."""
+    space, deltas = macros.space, list[Ints]()
+    for action in actions:
+        space.grow()
+        while not (applies := attempt_macro(macros, action)) and space.dynamics.machine.lacks:
+            space.grow()
+        if not applies:
+            break
+        deltas.append(space.delta[: space.changes].copy())
+        change(space.state, deltas[-1])
+    return deltas
+
+
+def _solves(macros: MacroActions, actions: Ints) -> bool:
+    deltas = _taken(macros, actions)
+    solves = len(deltas) == len(actions) and not macros.space.state.open_goals
+    for delta in deltas:
+        change(macros.space.state, delta)
+    return solves

@@ -1,0 +1,104 @@
+"""Comparing policies by greedy runs, and keeping the best."""
+
+import math
+from functools import partial
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from relrl.base.seeds import stream
+from relrl.features.expressions.feature import Feature, Weights, any_relaxed
+from relrl.features.expressions.kinds.travel import Remoteness
+from relrl.learners.gradient.collectors import Collector, Threads
+from relrl.learners.gradient.curriculum import challenges, validation_cases
+from relrl.policies.rules.rule_set import RuleBook
+
+LEAPS, LEAP_GAIN = (-8, -3, 3, 8), 0.01
+PRICE_OF_A_RULE = 0.1
+"""It is divided by the number of problems: the fewer they are, the easier a rule fits their accidents."""
+PRICE_OF_RELAXING = 0.04
+"""Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
+MOST_KEPT = 8
+PRUNED_BELOW = 5.0
+"""A stronger rule may guard against something that the validation happens not to hold."""
+
+
+class Validated(NamedTuple):
+    merit: float
+    solves_all: bool
+    weights: Weights
+
+
+class Validation:
+    """On one set of problems. `book` holds the best policy so far, which begins as the one that it held before."""
+
+    def __init__(self, book: RuleBook, collector: Collector, threads: Threads, seed: int) -> None:
+        self._book, self._threads = book, threads
+        self._cases = validation_cases(len(collector), stream(seed, "validation"))
+        self.collector, self.admitted = collector, len(collector)
+        self._finalists: list[Weights] = []
+        self._begin_anew()
+
+    def _begin_anew(self) -> None:
+        self.best: Validated | None = None
+        self._best_plain = -math.inf
+        for weights in filter(None, (self._book.weights, self._book.plain, *self._finalists)):
+            self.validate(weights)
+
+    def show(self, weights: Weights) -> None:
+        """Until a policy has been validated, any is better than none."""
+        if self.best is None:
+            self._book.weights = _rounded(weights)
+
+    def validate(self, weights: Weights) -> Validated:
+        validated = self._score(weights := _rounded(weights))
+        if self.best is None or validated.merit >= self.best.merit:
+            self.best, self._book.weights = validated, weights
+        if not any_relaxed(weights) and validated.merit >= self._best_plain:
+            self._best_plain, self._book.plain = validated.merit, weights
+        return validated
+
+    def leap(self, validated: Validated) -> Validated:
+        """Try each action much higher and lower. The gradient is blind to orders that the policy never draws."""
+        for action, leap in product(self.collector.pool().actions, LEAPS):
+            bias = Feature(action)
+            tried = self._score(_rounded({**validated.weights, bias: validated.weights.get(bias, 0) + leap}))
+            validated = tried if tried.merit > validated.merit + LEAP_GAIN else validated
+        return validated
+
+    def prune(self, validated: Validated) -> None:
+        """Drop each weak rule, from the weakest up, that does not earn its price. "The nearest first" always stays."""
+        for feature, weight in sorted(validated.weights.items(), key=lambda rule: abs(rule[1])):
+            if abs(weight) < PRUNED_BELOW and (feature.factors != (Remoteness(),) or weight > 0):
+                without = self.validate({other: each for other, each in validated.weights.items() if other != feature})
+                validated = without if without.merit >= validated.merit else validated
+        self._finalists.append(validated.weights)
+
+    def challenge(self, rng: Random) -> None:
+        """Run the best policy with other ties, and from now on validate on some cases that it fails.
+
+        A mistake that is rare in small problems is certain in a large one.
+        """
+        collector = self.collector
+        if self.best and self.best.solves_all:
+            cases = challenges(len(collector), rng)
+            scores = self._threads.map(
+                partial(collector.test, scorer=collector.pool().scorer(self.best.weights)), cases
+            )
+            if failed := [case for case, score in zip(cases, scores, strict=True) if not score.solved]:
+                self._cases += failed[:MOST_KEPT]
+                self._begin_anew()
+
+    def _score(self, weights: Weights) -> Validated:
+        collector, cases, scorer = self.collector, self._cases, self.collector.pool().scorer(weights)
+        scores = self._threads.map(
+            lambda case: collector.test(case, scorer if case.problem < self.admitted else None), cases
+        )
+        solves_all = all(score.solved or case.detour for case, score in zip(cases, scores, strict=True))
+        price = PRICE_OF_A_RULE / len(collector) * len(weights) + PRICE_OF_RELAXING * any_relaxed(weights)
+        return Validated(collector.merit(scores) - price, solves_all, weights)
+
+
+def _rounded(weights: Weights) -> Weights:
+    """To one decimal, so that the rules as printed are the model exactly."""
+    return {feature: round(weight, 1) for feature, weight in weights.items() if round(weight, 1)}
