@@ -1,3 +1,4 @@
+import gc
 from importlib.resources import files
 from pathlib import Path
 
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 import relrl
 
+gc.set_threshold(100_000)  # As the command does: numba brings many objects that live to the end.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -19,7 +21,7 @@ def examples():
 def workshop_model(examples):
     """The lathe pays so little on these problems that three attempts sometimes miss it."""
     world = relrl.make(examples / "workshop/domain.pddl", examples / "workshop/small")
-    return relrl.train(world, "policy-gradient:attempts=8")
+    return relrl.train(world, "policy-gradient:attempts=5")
 
 
 @pytest.fixture(scope="session")

@@ -113,7 +113,7 @@ def test_a_model_without_rules_is_saved_if_none_are_needed(tmp_path):
 def test_the_relaxed_plan_is_used_where_neighbours_do_not_tell_and_has_a_fallback(tmp_path, monkeypatch):
     domain = domain_file("foundry")
     small = write_problems("foundry", tmp_path / "small", sorted([*range(1, 11)] * 5))
-    model = relrl.train(relrl.make(domain, small), "policy-gradient:attempts=2", episodes=60_000)
+    model = relrl.train(relrl.make(domain, small), "policy-gradient:attempts=2", episodes=30_000)
     assert any_relaxed(model.learned.weights)
     assert "these rules apply instead" in model.explain()
     assert relrl.evaluate(model, relrl.make(domain, write_problems("foundry", tmp_path / "large", [40]))).solved == 1

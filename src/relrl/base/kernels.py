@@ -82,7 +82,7 @@ def _file_of(root: Path, module: str) -> Path | None:
 
 def _begin_compiling(module: str) -> None:
     if module in _source_digests:
-        warn_once("Compiling kernels. This can take half a minute, the first time only.")
+        warn_once("Compiling kernels. This can take a minute or more, the first time only.")
         clock.stop()
         _compiling.append(memory.held())
 

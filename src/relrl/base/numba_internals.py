@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate
 
 from relrl.base.errors import warn_once
@@ -50,8 +51,10 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """The cache only saves time, so a damaged or unwritable one costs no more than a compilation."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all that it can compile, which takes a quarter of a short command's time."""
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # A damaged pickle may raise anything.
             self._forget()
             return None

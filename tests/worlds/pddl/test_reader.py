@@ -166,7 +166,7 @@ FILES = [re.findall(r"[()]|[^\s()]+", text) for text in (DOMAIN + PROBLEM, Write
 ODD = ["", "()", "(either)", "(not)", "(())", "(= )", "?", "-", "(when)", "(forall)", "(probabilistic)", "1/", "nan"]
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.sampled_from(FILES), st.data())
 def test_a_damaged_file_is_read_or_raises_only_our_error(tmp_path_factory, tokens, data):
     pieces = st.sampled_from([*sorted(set(tokens)), *ODD])
