@@ -1,7 +1,7 @@
 """Whole commands on the Autoscale and ADL benchmarks: `python -m benchmarks.autoscale OUT.json [options]`.
 
 A run goes on from what OUT.json holds. plado checks every plan of relrl's. Fast Downward is GPL, so it only ever runs
-as a separate process; the package up-fast-downward carries a build.
+as a separate process; the package up-fast-downward carries a build. Its results are kept in lama-first.json.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -25,7 +26,7 @@ AUTOSCALE, ADL = DATA / "autoscale", DATA / "adl"
 SETS = {"develop": [f"p{n:02}" for n in range(2, 30, 6)], "report": [f"p{n:02}" for n in range(3, 31, 3)]}
 GIGABYTES = 4
 LAMA = Path(__file__).with_name("lama-first.json")
-SLOW = 10
+SLOW, TRAINING_SECONDS = 10, 120
 
 
 def files_of(domain, name):
@@ -88,40 +89,59 @@ def run_relrl(options, domain, name):
 
 
 def report(results, seconds):
-    """Beside the published LAMA-first, whose machine was slower."""
-    reference, ratios, counts = json.loads((AUTOSCALE / "reference.json").read_text()), [], {}
-    for key, result in sorted(results.items()):
-        domain, name = key.split("/")
-        lama = reference[f"{domain}/testing/{name}.pddl"]
-        solved = (result["cost"] is not None, (lama["lama_first_seconds"] or 1e9) <= seconds, lama["lama_first_cost"])
-        counts.setdefault(domain, []).append((True, *map(bool, solved)))
-        if result["cost"] and lama["lama_first_cost"]:
-            ratios.append(result["cost"] / lama["lama_first_cost"])
-    print(f"{'':24}{'problems':>12}{'solved':>12}{f'LAMA {seconds:g} s':>12}{'LAMA 30 min':>12}")
-    counts["all"] = [row for rows in counts.values() for row in rows]
-    for domain, rows in counts.items():
-        print(f"{domain:24}" + "".join(f"{sum(column):12}" for column in zip(*rows, strict=True)))
-    if ratios:
-        print(f"Cost over LAMA-first's: {geometric_mean(ratios):.3f}, the geometric mean of {len(ratios)}")
+    """Beside LAMA-first as it was run here, on the problems that both have been run on."""
+    lama, by_domain = json.loads(LAMA.read_text())["results"], {}
+    for key in sorted(results):
+        by_domain.setdefault(key.split("/")[0], []).append(key)
+    by_domain["all but ADL"] = [key for key in results if not key.startswith("adl-")]
+    print(
+        f"{'':24}{'problems':>10}{'solved':>10}{'both run':>10}{'solved':>10}{'by LAMA':>10}{'cost':>10}{'speed':>10}"
+    )
+    for domain, keys in by_domain.items():
+        pairs = [(results[key], lama[key]) for key in keys if key in lama]
+        solved = [sum(pair[side]["cost"] is not None for pair in pairs) for side in (0, 1)]
+        both = [(ours, theirs) for ours, theirs in pairs if ours["cost"] and theirs["cost"]]
+        costs = [ours["cost"] / theirs["cost"] for ours, theirs in both]
+        speeds = [theirs["seconds"] / ours["seconds"] for ours, theirs in both if theirs["seconds"] > SLOW]
+        counts = len(keys), sum(results[key]["cost"] is not None for key in keys), len(pairs), *solved
+        means = (f"{geometric_mean(ratios):.2f}" if ratios else "" for ratios in (costs, speeds))
+        print(f"{domain:24}" + "".join(f"{each:>10}" for each in (*counts, *means)))
+    print(
+        f"With {seconds:g} s. Cost and speed are over LAMA-first's where both solve; speed where it takes over {SLOW} s."
+    )
+
+
+def train(options, domain):
+    """A domain without `training/` gets no model."""
+    folder, model = AUTOSCALE / domain / "training", options.models / f"{domain}.relrl"
+    if folder.is_dir() and not model.exists():
+        options.models.mkdir(exist_ok=True)
+        arguments = [folder / "domain.pddl", folder, "-o", model, "--seconds", str(TRAINING_SECONDS)]
+        subprocess.run([sys.executable, "-m", "relrl", "train", *arguments], check=False)
+
+
+def take_core(free):
+    """The commands that this thread starts have one core. On Linux, a process takes its cores from that thread."""
+    os.sched_setaffinity(0, {free.pop()})
 
 
 def compile_kernels():
     """Whatever is left to compile would count against the first problems."""
-    for domain in ("blocksworld", "floortile"):
-        relrl.solve(None, relrl.make(*files_of(domain, "p08")), seconds=1)
+    for domain, name in (("blocksworld", "p08"), ("floortile", "p02"), ("logistics", "p02"), ("adl-miconic", "f3-4")):
+        with tempfile.TemporaryDirectory() as scratch:
+            relrl.solve(None, relrl.make(*files_of(domain, name)), seconds=8, save=Path(scratch, "model"))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("--problems", nargs="+", default=["develop"], help="develop, report, or names such as p02")
-    parser.add_argument(
-        "--domains", nargs="+", default=sorted(each.parent.name for each in AUTOSCALE.glob("*/testing"))
-    )
+    domains = sorted(each.parent.name for each in AUTOSCALE.glob("*/testing"))
+    parser.add_argument("--domains", nargs="+", default=domains, help="those of Autoscale, or adl-citycar and so on")
     parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--models", type=Path, help="a folder with DOMAIN.relrl for the domains that have a model")
+    parser.add_argument("--models", type=Path, help="a folder for DOMAIN.relrl, which is trained if it is missing")
     parser.add_argument("--lama", type=Path, metavar="FAST_DOWNWARD.py", help="run LAMA-first in place of relrl")
-    parser.add_argument("--jobs", type=int, default=1, help="how many problems are run at once")
+    parser.add_argument("--jobs", type=int, default=1, help="how many problems are run at once, each on one core")
     options = parser.parse_args()
     settings = {"seconds": options.seconds, "models": str(options.models), "lama": bool(options.lama)}
     saved = json.loads(options.output.read_text()) if options.output.exists() else {"settings": settings, "results": {}}
@@ -131,7 +151,8 @@ def main():
         compile_kernels()
     run = run_lama if options.lama else run_relrl
     keys = [f"{domain}/{name}" for domain in options.domains for name in problems_of(domain, options.problems)]
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with ThreadPoolExecutor(options.jobs, initializer=partial(take_core, sorted(os.sched_getaffinity(0)))) as pool:
+        list(pool.map(partial(train, options), options.domains if options.models else ()))
         jobs = {pool.submit(run, options, *key.split("/")): key for key in keys if key not in saved["results"]}
         for job in as_completed(jobs):
             saved["results"][jobs[job]] = job.result()
