@@ -1,4 +1,4 @@
-"""Whole commands on the Autoscale and ADL benchmarks: `python -m benchmarks.autoscale OUT.json [options]`.
+"""Whole commands on Autoscale, the ADL set or the IPC sample: `python -m benchmarks.autoscale OUT.json [options]`.
 
 A run goes on from what OUT.json holds. plado checks every plan of relrl's. Fast Downward is GPL, so it only ever runs
 as a separate process; the package up-fast-downward carries a build. Its results are kept in lama-first.json.
@@ -19,8 +19,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import relrl
+from benchmarks.lama import SAMPLE
 from tests.plado_oracle import Plado
-from tests.shared import DATA
+from tests.shared import DATA, IPC
 
 AUTOSCALE, ADL = DATA / "autoscale", DATA / "adl"
 SETS = {"develop": [f"p{n:02}" for n in range(2, 30, 6)], "report": [f"p{n:02}" for n in range(3, 31, 3)]}
@@ -30,6 +31,8 @@ SLOW, TRAINING_SECONDS = 10, 120
 
 
 def files_of(domain, name):
+    if domain.startswith("ipc-"):
+        return (folder := IPC / domain.removeprefix("ipc-")) / "domain.pddl", folder / "testing" / f"{name}.pddl"
     folder = ADL / domain.removeprefix("adl-") if domain.startswith("adl-") else AUTOSCALE / domain / "testing"
     own = folder / f"domain-{name}.pddl"
     return own if own.exists() else folder / "domain.pddl", folder / f"{name}.pddl"
@@ -38,7 +41,7 @@ def files_of(domain, name):
 def problems_of(domain, sets):
     if domain.startswith("adl-"):
         return sorted(path.stem for path in files_of(domain, "")[0].parent.glob("*.pddl") if path.stem != "domain")
-    return [name for each in sets for name in SETS.get(each, [each])]
+    return SAMPLE if domain.startswith("ipc-") else [name for each in sets for name in SETS.get(each, [each])]
 
 
 def is_valid(plan, domain, problem, scratch):
@@ -106,9 +109,7 @@ def report(results, seconds):
         counts = len(keys), sum(results[key]["cost"] is not None for key in keys), len(pairs), *solved
         means = (f"{geometric_mean(ratios):.2f}" if ratios else "" for ratios in (costs, speeds))
         print(f"{domain:24}" + "".join(f"{each:>10}" for each in (*counts, *means)))
-    print(
-        f"With {seconds:g} s. Cost and speed are over LAMA-first's where both solve; speed where it takes over {SLOW} s."
-    )
+    print(f"With {seconds:g} s. Ratios to LAMA-first where both solve; speed where it takes over {SLOW} s.")
 
 
 def train(options, domain):
@@ -137,7 +138,9 @@ def main():
     parser.add_argument("output", type=Path)
     parser.add_argument("--problems", nargs="+", default=["develop"], help="develop, report, or names such as p02")
     domains = sorted(each.parent.name for each in AUTOSCALE.glob("*/testing"))
-    parser.add_argument("--domains", nargs="+", default=domains, help="those of Autoscale, or adl-citycar and so on")
+    parser.add_argument(
+        "--domains", nargs="+", default=domains, help="those of Autoscale, or as adl-citycar and ipc-ferry"
+    )
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--models", type=Path, help="a folder for DOMAIN.relrl, which is trained if it is missing")
     parser.add_argument("--lama", type=Path, metavar="FAST_DOWNWARD.py", help="run LAMA-first in place of relrl")
@@ -153,7 +156,7 @@ def main():
     keys = [f"{domain}/{name}" for domain in options.domains for name in problems_of(domain, options.problems)]
     with ThreadPoolExecutor(options.jobs, initializer=partial(take_core, sorted(os.sched_getaffinity(0)))) as pool:
         list(pool.map(partial(train, options), options.domains if options.models else ()))
-        jobs = {pool.submit(run, options, *key.split("/")): key for key in keys if key not in saved["results"]}
+        jobs = {pool.submit(run, options, *key.split("/", 1)): key for key in keys if key not in saved["results"]}
         for job in as_completed(jobs):
             saved["results"][jobs[job]] = job.result()
             print(jobs[job], job.result(), flush=True)
