@@ -23,6 +23,7 @@ def macro_plan(macros: MacroActions, plan: Sequence[Atom]) -> Ints:
     is_kept = np.ones(len(rows), np.bool_)
     reset(space)
     deltas = _taken(macros, rows)
+    assert len(deltas) == len(rows)
     for step in reversed(range(len(deltas))):
         checkpoint()
         change(space.state, deltas[step])

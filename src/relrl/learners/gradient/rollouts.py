@@ -106,7 +106,9 @@ def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
         status = decide(run, scorer)
     elif group.detour_left and run.decisions < group.way_length:
         seed_decision(run)
-        status = GOING if attempt_macro(run.ranker.macros, group.way[run.decisions]) else CRAMPED
+        status = GOING
+        if not attempt_macro(run.ranker.macros, group.way[run.decisions]):
+            status, group.way_length = CRAMPED, run.decisions  # Luck may have led elsewhere, so the rest is drawn anew.
     else:
         status = _draw(run, scorer, group)
         action, row = run.ranker.top.rows[group.drawn[0]], group.finished
