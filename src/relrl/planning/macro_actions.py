@@ -79,13 +79,17 @@ class MacroActions(Bundle):
         journeys = max((sum(part.role == TRAVEL for part in parts) for parts in self.parts), default=0)
         space.allow_steps(1 + journeys * int(self.paths.is_target.sum(axis=1).max(initial=0)))
 
+    def attempt(self, action: Ints) -> bool:
+        """As `attempt_macro`, with all the room that it needs."""
+        self.space.grow()
+        while not (applies := attempt_macro(self, action)) and self.space.dynamics.machine.lacks:
+            self.space.grow()
+        return applies
+
     def steps_of(self, action: Ints) -> Ints:
         """The moves and the action, for a macro-action that can be carried out. The space holds its changes."""
-        space = self.space
-        space.grow()
-        while not attempt_macro(self, action) and space.dynamics.machine.lacks:
-            space.grow()
-        return space.tried[: space.length].copy()
+        self.attempt(action)
+        return self.space.tried[: self.space.length].copy()
 
     def _journeys(self, operator: Operator, numbers: dict[Track, int]) -> dict[Literal, Track]:
         """The literals of the precondition that moves can make true. A move itself takes no travel."""

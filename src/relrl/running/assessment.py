@@ -11,7 +11,7 @@ from relrl.base.files import PathLike
 from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.models.model import Model, as_model
-from relrl.running.evaluation import Share, Test, run_episodes, share_out
+from relrl.running.evaluation import Share, Test, counted_tests, run_episodes, share_out
 from relrl.running.solving import solve
 from relrl.worlds.arguments import as_world
 from relrl.worlds.games import Game
@@ -110,7 +110,7 @@ def _tests(model: Model, shares: Sequence[Share], end: float) -> Iterator[tuple[
         if (left := end - now()) > 0:
             seconds = left * max(SLOWEST_SHARE, 1 / (len(shares) - place))
             tests = run_episodes(model.policy(share.problem), share, range(share.episodes), seconds, None, model.seed)
-            yield from ((share, test) for number, test in enumerate(tests) if not (test.stopped and number))
+            yield from ((share, test) for test in counted_tests(tests))
 
 
 def _joined(model: Model, solved: list[World]) -> Iterator[Share]:

@@ -112,10 +112,11 @@ def solve(
     if save is not None and not solution.unsolvable and not (model and solution.policy_solves):
         with limit:
             solution = _learn_to_keep(own, solution, problem, most_bytes, report)
-    if save is not None and (kept := own.model() or model):
+    learned = own.model()
+    if save is not None and (kept := learned or model):
         kept.save(save)
     steps, solves = solution.steps if solution.plan else planner.steps, solution.policy_solves or own.plan is not None
-    return replace(solution, seconds=now() - started, steps=steps, learned=own.model(), policy_solves=solves)
+    return replace(solution, seconds=now() - started, steps=steps, learned=learned, policy_solves=solves)
 
 
 def _learn_to_keep(

@@ -8,7 +8,7 @@ from relrl.base.arrays import Ints
 from relrl.base.clock import checkpoint
 from relrl.logic.atoms import Atom
 from relrl.planning.lifted_state import change
-from relrl.planning.macro_actions import MacroActions, attempt_macro
+from relrl.planning.macro_actions import MacroActions
 from relrl.planning.moves import move_of
 from relrl.planning.state_space import reset
 
@@ -35,10 +35,7 @@ def _taken(macros: MacroActions, actions: Ints) -> list[Ints]:
     """Take them for as long as they can be. Returns the atoms that each has changed."""
     space, deltas = macros.space, list[Ints]()
     for action in actions:
-        space.grow()
-        while not (applies := attempt_macro(macros, action)) and space.dynamics.machine.lacks:
-            space.grow()
-        if not applies:
+        if not macros.attempt(action):
             break
         deltas.append(space.delta[: space.changes].copy())
         change(space.state, deltas[-1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import cycle
 from random import Random
 
 from relrl.logic.atoms import Atom
@@ -91,7 +91,7 @@ class TrainingProblems:
         self, shrinkers: Sequence[Shrinker], goals: Sequence[int], is_wanted: Callable[[TrainingProblem], bool]
     ) -> Iterator[None]:
         misses, problems = 0, self.subproblems.copy()
-        for shrinker, count in zip(islice(cycle(shrinkers), len(goals)), goals, strict=False):
+        for shrinker, count in zip(cycle(shrinkers), goals):
             found = shrinker.draw(count, int(DECISIONS_PER_GOAL * self._goals), self._turns)
             drawn = [TrainingProblem(task, 30 + 4 * len(plan), plan) for task, plan in found]
             problems += [each for each in drawn if is_wanted(each) or (each is drawn[0] and count > self._goals / 2)]
