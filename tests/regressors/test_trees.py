@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import relrl
-from relrl.features.queries.boards import Oracle
+from relrl.features.queries.asking import Batch
+from relrl.features.queries.boards import Boards
 from relrl.features.queries.language import Language, variables_in
 from relrl.logic.atoms import Action
 from relrl.regressors.trees.forest import unpack_forest
@@ -60,9 +61,11 @@ def is_true(predicate, names, state, goal):
 @given(states, states, objects, objects)
 def test_queries_have_the_answers_of_brute_force(state, goal, first, second):
     language = Language([SAMPLE], named="a".__eq__)
-    tests, oracle = language.first_tests(ACTION)[::7], Oracle(language.predicates)
+    tests = language.first_tests(ACTION)[::7]
     assert set(map(kind_of, language.predicates)) == {"true", "open", "done", "named", "chain", "longer"}
-    answers = oracle.asker(ACTION, tests)(oracle.board(Situation(state, [], goal)), ("act", first, second))
+    batch = Batch(Boards(), ACTION, tests)
+    batch.ask(Situation(goal, [], state), SAMPLE.actions)  # What the store has held before must not show.
+    _, answers = batch.ask(Situation(state, [], goal), [("act", second, first), ("act", first, second)])
     others = [obj for obj in OBJECTS if obj not in (first, second)]
     for test, answer in zip(tests, answers, strict=True):
         bindings = ((first, second, *rest) for rest in product(others, repeat=variables_in(test, ACTION) - 2))

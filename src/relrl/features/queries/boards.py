@@ -1,61 +1,122 @@
-"""Situations in stores, on which the compiled matcher answers queries."""
+"""Situations as tables of the atoms that queries speak of, and the store in which one at a time is true."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from relrl.base.arrays import Flags
+from relrl.base.arrays import Ints
 from relrl.base.clock import checkpoint
 from relrl.base.errors import LimitError
 from relrl.base.files import MEGABYTE
 from relrl.features.expressions.tree import Relation
-from relrl.features.queries.language import Chain, Predicate, Query, variables_in
-from relrl.logic.atoms import Action, Atom, State
-from relrl.logic.join import Matcher
-from relrl.logic.queries import EQUALITY, TERMS, Conjunctions, term_of
-from relrl.logic.store import store_of
+from relrl.features.queries.language import Chain, Predicate
+from relrl.logic.atoms import Atom, State
+from relrl.logic.store import Store, store_of, toggle_rows
 from relrl.worlds.situations import Situation
 
 MAX_ATOMS = 2_000_000
-BOARDS_KEPT = 2000
 BYTES_KEPT = 30 * MEGABYTE
-BYTES_PER_ATOM = 100
+BYTES_PER_ATOM, BYTES_PER_BOARD = 100, 1000
+SPARE_ATOMS = 100_000
+"""A store that has met this many atoms more than are true is replaced."""
+ASKED, ASKED_ATOM = 0, 1
+"""The store's first predicate, and its one atom. Its row is room for the arguments of the action asked about."""
+
+Tuples: TypeAlias = list[tuple[str, ...]]
 
 
-class Board:
-    def __init__(self, predicates: Sequence[Predicate], state: State, goal: State, facts: State) -> None:
-        true, width = state | facts, 1 + max((each.arity for each in predicates), default=0)
-        objects: dict[str, int] = {}
-        rows = []
-        for number, predicate in enumerate(predicates):
-            for names in _tuples(predicate, true, goal):
-                numbers = [objects.setdefault(name, len(objects)) for name in names]
-                rows.append([number, *numbers, *[0] * (width - 1 - len(names))])
-                if len(rows) > MAX_ATOMS:
+class Board(NamedTuple):
+    objects: dict[str, int]
+    rows: Ints
+    bytes: int
+
+    def numbers(self, actions: Iterable[Atom]) -> Ints:
+        """Of their arguments. One spare number stands for all the objects that are in no atom."""
+        number, spare = self.objects.get, len(self.objects)
+        return np.array([[number(name, spare) for name in action[1:]] for action in actions], np.int32)
+
+
+class Boards:
+    """A board has the atoms of the predicates that have been given a number. Those last used are kept."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Predicate, int] = {}
+        self._arities = [0]
+        self._constants: dict[tuple[str, str, int], Tuples] = {}
+        self._kept: OrderedDict[tuple[State, State, State], Board] = OrderedDict()
+        self._bytes = 0
+        self._shown: tuple[Board, Store] | None = None
+
+    def number(self, predicate: Predicate) -> int:
+        if predicate not in self._numbers:
+            self._numbers[predicate] = len(self._arities)
+            self._arities.append(predicate.arity)
+            if isinstance(predicate, Relation) and (constant := predicate.constant) is not None:
+                self._constants[predicate.status, predicate.name, 1] = [(constant,)]
+            self._kept.clear()
+            self._bytes, self._shown = 0, None
+        return self._numbers[predicate]
+
+    def allow_arguments(self, count: int) -> None:
+        if count > self._arities[ASKED]:
+            self._arities[ASKED], self._shown = count, None
+
+    def show(self, situation: Situation) -> tuple[Board, Store]:
+        """The situation's board, and a store in which its atoms are true until the next call."""
+        board = self._board(situation.state, situation.goal, situation.facts)
+        if self._shown and self._shown[0] is board:
+            return self._shown
+        (old, store), self._shown = self._shown or (None, None), None  # A memory limit may cut in.
+        if old and store and len(board.objects) < store.objects and store.atoms < SPARE_ATOMS + len(old.rows):
+            toggle_rows(store, old.rows)
+        else:
+            asked = np.zeros((1, 1 + self._arities[ASKED]), np.int32)
+            store = store_of(self._arities, len(board.objects) + 1, asked)
+        toggle_rows(store, board.rows)
+        self._shown = board, store
+        return self._shown
+
+    def _board(self, state: State, goal: State, facts: State) -> Board:
+        if board := self._kept.get(key := (state, goal, facts)):
+            self._kept.move_to_end(key)
+            return board
+        checkpoint()
+        board = self._kept[key] = self._new_board(state, goal, facts)
+        self._bytes += board.bytes
+        while self._bytes > BYTES_KEPT and len(self._kept) > 2:
+            self._bytes -= self._kept.popitem(last=False)[1].bytes
+        return board
+
+    def _new_board(self, state: State, goal: State, facts: State) -> Board:
+        true, groups = state | facts, defaultdict[tuple[str, str, int], Tuples](list)
+        for status, atoms in (("true", true), ("open", goal - true), ("done", goal & true)):
+            for atom in atoms:
+                groups[status, atom[0], len(atom) - 1].append(atom[1:])
+        groups.update(self._constants)
+        objects, cells, width = dict[str, int](), list[int](), 1 + max(self._arities)
+        for predicate, number in self._numbers.items():
+            padding = [0] * (width - 1 - self._arities[number])
+            for names in _tuples(predicate, groups):
+                cells.append(number)
+                for name in names:
+                    cells.append(objects.setdefault(name, len(objects)))
+                cells += padding
+                if len(cells) > MAX_ATOMS * width:
                     raise LimitError(f"a state has more atoms for a tree's tests than the limit of {MAX_ATOMS:,}.")
-        self._objects, table = objects, np.array(rows, np.int32).reshape(-1, width)
-        self.store = store_of([each.arity for each in predicates], len(objects) + 1, table)
-        self.bytes = sum(getattr(each, "nbytes", 0) for each in vars(self.store).values()) + BYTES_PER_ATOM * len(state)
-
-    def numbers(self, action: Atom) -> list[int]:
-        """One spare number stands for all the objects that are in no atom."""
-        return [self._objects.get(name, len(self._objects)) for name in action[1:]]
+        rows = np.array(cells, np.int32).reshape(-1, width)
+        return Board(objects, rows, BYTES_PER_BOARD + rows.nbytes + BYTES_PER_ATOM * (len(state) + len(objects)))
 
 
-def _tuples(predicate: Predicate, true: State, goal: State) -> Iterable[tuple[str, ...]]:
+def _tuples(predicate: Predicate, groups: Mapping[tuple[str, str, int], Tuples]) -> Iterable[tuple[str, ...]]:
     if isinstance(predicate, Relation):
-        if (constant := predicate.constant) is not None:
-            return [(constant,)]
-        name, length, status = predicate.name, 1 + predicate.arity, predicate.status
-        atoms = goal - true if status == "open" else goal & true if status == "done" else true
-        return [atom[1:] for atom in atoms if atom[0] == name and len(atom) == length]
-    found = sorted(_tuples(predicate.step, true, goal))
+        return groups.get((predicate.status, predicate.name, predicate.arity), ())
+    found = sorted(_tuples(predicate.step, groups))
     following = {pair[0]: pair[1] for pair in found}
     if isinstance(predicate, Chain):
         return ((start, end) for start in following for end in _chain(following, start))
-    lengths = {obj: len([*_chain(following, obj)]) for pair in found for obj in pair}
+    lengths = {obj: len([*_chain(following, obj)]) for obj in {obj for pair in found for obj in pair}}
     return ((one, other) for one in lengths for other in lengths if lengths[one] > lengths[other])
 
 
@@ -64,41 +125,3 @@ def _chain(following: dict[str, str], obj: str) -> Iterator[str]:
     while obj in following and (obj := following[obj]) not in seen:
         seen.add(obj)
         yield obj
-
-
-class Oracle:
-    """Answers queries over these predicates."""
-
-    def __init__(self, predicates: Iterable[Predicate]) -> None:
-        self._predicates = list(dict.fromkeys(predicates))
-        self._numbers = {predicate: number for number, predicate in enumerate(self._predicates)}
-        self._boards: OrderedDict[tuple[State, State, State], Board] = OrderedDict()
-        self._bytes = 0
-
-    def board(self, situation: Situation) -> Board:
-        """The boards last used are kept."""
-        if (key := (situation.state, situation.goal, situation.facts)) in self._boards:
-            self._boards.move_to_end(key)
-            return self._boards[key]
-        checkpoint()
-        board = self._boards[key] = Board(self._predicates, *key)
-        self._bytes += board.bytes
-        while len(self._boards) > BOARDS_KEPT or (self._bytes > BYTES_KEPT and len(self._boards) > 2):
-            self._bytes -= self._boards.popitem(last=False)[1].bytes
-        return board
-
-    def asker(self, action: Action, queries: Sequence[Query]) -> Callable[[Board, Atom], Flags]:
-        """A function that says which of the queries hold for an action of this kind."""
-        width = TERMS + max([2, *(each.arity for each in self._predicates)])
-        literals = [list(self._literals(action, query)) for query in queries]
-        rows = np.array([row + [0] * (width - len(row)) for some in literals for row in some], np.int32)
-        table = Conjunctions(rows.reshape(-1, width), np.cumsum([0, *map(len, literals)], dtype=np.int32))
-        matcher = Matcher(table, max((variables_in(query, action) for query in queries), default=action.arity))
-        return lambda board, atom: matcher.satisfiable(board.store, board.numbers(atom))
-
-    def _literals(self, action: Action, query: Query) -> Iterator[list[int]]:
-        for predicate, variables in query:
-            yield [True, self._numbers[predicate], predicate.arity, *map(term_of, variables)]
-        others = sorted({variable for part in query for variable in part.variables if variable >= action.arity})
-        for other, argument in product(others, range(action.arity)):
-            yield [False, EQUALITY, 2, term_of(other), term_of(argument)]

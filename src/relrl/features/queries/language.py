@@ -59,6 +59,10 @@ def variable_name(variable: int) -> str:
     return f"{chr(ord('A') + variable % 26)}{variable // 26 or ''}"
 
 
+def action_text(action: Action) -> str:
+    return format_atom((action.name, *map(variable_name, range(action.arity))))
+
+
 def query_text(query: Query) -> str:
     atoms = ((_text(each), *map(variable_name, variables)) for each, variables in query)
     return ", ".join(map(format_atom, atoms))
@@ -125,6 +129,16 @@ class Language:
         own = range(action.arity, variables_in(query, action))
         parts = self._parts(action, query, own, may_float=False) if own and len(query) < MOST_LITERALS else ()
         return [(*query, part) for part in parts if part not in query]
+
+    def extensions(self, action: Action, query: Query) -> list[Query]:
+        """The query with one more literal, about any of its variables or about none."""
+        parts = self._parts(action, query, range(variables_in(query, action)), may_float=True)
+        return [(*query, part) for part in parts if part not in query]
+
+    def admit(self, action: Action, places: Iterable[tuple[Predicate | Action, int]]) -> None:
+        """Take a made-up kind of action, each of whose arguments has the objects of one of these places."""
+        for position, place in enumerate(places):
+            self._objects[action, position] = self._objects[place] or set().union(*self._objects.values())
 
     def _parts(self, action: Action, query: Query, about: Sequence[int], may_float: bool) -> Iterator[Part]:
         """Literals with one of the variables `about`; or if they `may_float`, with new variables only."""

@@ -4,20 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from relrl.base.options import is_number
-from relrl.features.expressions.storage import unpacked
-from relrl.features.expressions.tree import Expression, Relation
-from relrl.features.queries.language import (
-    MOST_LITERALS,
-    PREFIXES,
-    Chain,
-    Longer,
-    Part,
-    Predicate,
-    Query,
-    query_text,
-    variable_name,
-)
-from relrl.logic.atoms import MAX_ARITY, Action, format_atom
+from relrl.features.queries.language import Query, action_text, query_text
+from relrl.features.queries.storage import predicates_of, unpack_action, unpack_query
+from relrl.logic.atoms import Action
 from relrl.logic.vocabulary import Named
 
 MAX_DEPTH = 100
@@ -48,15 +37,14 @@ def count_leaves(forest: Forest) -> int:
     return sum(1 for tree in forest.values() for _ in leaves(tree))
 
 
-def predicates_in(forest: Forest) -> list[Predicate]:
-    paths = (path for tree in forest.values() for path, _ in leaves(tree))
-    return sorted({part.predicate for path in paths for test, _ in path for part in test})
-
-
 def symbols_in(*forests: Forest) -> Named:
     """The actions and the predicates that the trees name."""
-    used = (each for forest in forests for predicate in predicates_in(forest) for each in predicate.relations())
-    return [action for forest in forests for action in forest], [(each.name, each.arity) for each in used]
+    tests = (test for forest in forests for tree in forest.values() for test in tests_in(tree))
+    return [action for forest in forests for action in forest], predicates_of(tests)
+
+
+def tests_in(tree: Tree) -> list[Query]:
+    return [tree.test, *tests_in(tree.yes), *tests_in(tree.no)] if isinstance(tree, Split) else []
 
 
 def held_on(path: Path) -> list[Query]:
@@ -65,8 +53,7 @@ def held_on(path: Path) -> list[Query]:
     return [test for test in held if not any(len(other) > len(test) and other[: len(test)] == test for other in held)]
 
 
-def rule_text(action: Action, path: Path) -> str:
-    head = format_atom((action.name, *map(variable_name, range(action.arity))))
+def rule_text(head: str, path: Path) -> str:
     failed = (f"not ({query_text(test)})" for test, answer in path if not answer)
     conditions = [*map(query_text, held_on(path)), *failed]
     return f"{head} if {'; '.join(conditions)}" if conditions else head
@@ -74,7 +61,9 @@ def rule_text(action: Action, path: Path) -> str:
 
 def explain_forest(forest: Forest) -> Iterator[str]:
     """A rule for each leaf, from the highest value down."""
-    rules = [(value, rule_text(action, path)) for action, tree in forest.items() for path, value in leaves(tree)]
+    rules = [
+        (value, rule_text(action_text(action), path)) for action, tree in forest.items() for path, value in leaves(tree)
+    ]
     return (f"{value:9.4g}  {text}" for value, text in sorted(rules, key=lambda rule: -rule[0]))
 
 
@@ -84,27 +73,13 @@ def pack_forest(forest: Forest) -> list[Any]:
 
 def unpack_forest(values: list[Any]) -> Forest:
     """The input is not trusted."""
-    if not all(type(name) is str and _is_within(arity, MAX_ARITY) for name, arity, _ in values):
-        raise ValueError("a tree has no proper action")
-    return {Action(name, arity): _unpack_tree(tree, 0) for name, arity, tree in values}
+    return {unpack_action(name, arity): unpack_tree(tree) for name, arity, tree in values}
 
 
-def _unpack_tree(value: Any, depth: int) -> Tree:
+def unpack_tree(value: Any, depth: int = 0) -> Tree:
     if is_number(value):
         return float(value)
-    parts, yes, no = value
-    test = tuple(Part(unpacked(Expression, predicate), tuple(variables)) for predicate, variables in parts)
-    if depth > MAX_DEPTH or not 0 < len(test) <= MOST_LITERALS or not all(map(_is_sound, test)):
-        raise ValueError("a tree's test is out of range")
-    return Split(test, _unpack_tree(yes, depth + 1), _unpack_tree(no, depth + 1))
-
-
-def _is_sound(part: Part) -> bool:
-    predicate, variables = part
-    shaped = isinstance(predicate, Relation | Chain | Longer) and len(variables) == predicate.arity
-    shaped = shaped and all(each.status in PREFIXES and each.arity == len(variables) for each in predicate.relations())
-    return shaped and all(_is_within(variable, MAX_ARITY * (1 + MOST_LITERALS)) for variable in variables)
-
-
-def _is_within(value: object, most: int) -> bool:
-    return type(value) is int and 0 <= value <= most
+    test, yes, no = value
+    if depth > MAX_DEPTH:
+        raise ValueError("a tree's depth is out of range")
+    return Split(unpack_query(test), unpack_tree(yes, depth + 1), unpack_tree(no, depth + 1))

@@ -1,6 +1,5 @@
 """Growing trees one sample at a time, as TG does: a leaf is split when some test is significant."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,13 +7,15 @@ import numpy as np
 
 from relrl.base.arrays import Flags
 from relrl.base.options import Ranged, Within
-from relrl.features.queries.boards import Board
+from relrl.features.queries.asking import Batch, Tests
 from relrl.features.queries.language import Query
-from relrl.logic.atoms import Action, Atom, action_of
+from relrl.logic.atoms import Atom, action_of
 from relrl.regressors.examples import Errors
 from relrl.regressors.trees.candidates import Candidates, stems
-from relrl.regressors.trees.forest import MAX_DEPTH, Forest, Path, Split, Tree, predicates_in
+from relrl.regressors.trees.descent import FlatTree
+from relrl.regressors.trees.forest import MAX_DEPTH, Forest, Path, Split, Tree
 from relrl.worlds.protocol import World
+from relrl.worlds.situations import Situation
 
 LEAST_SIDE = 3
 LONGER_BY = 0.02
@@ -33,10 +34,11 @@ class GrowthSettings(Ranged):
 class _Statistics:
     """The count, sum and sum of squares of a leaf's targets; and the first two where each test holds."""
 
-    def __init__(self, tests: list[Query]) -> None:
-        self.tests = tests
+    def __init__(self, batches: list[Batch]) -> None:
+        self.batches, self.tests = batches, [test for batch in batches for test in batch.tests]
+        self._favour = np.concatenate([1 - LONGER_BY * batch.lengths for batch in batches])
         self.count, self.sum, self.squares = 0, 0.0, 0.0
-        self.counts, self.sums = np.zeros((2, len(tests)))
+        self.counts, self.sums = np.zeros((2, len(self.tests)))
 
     def add(self, answers: Flags, target: float) -> None:
         self.count, self.sum, self.squares = self.count + 1, self.sum + target, self.squares + target * target
@@ -48,76 +50,78 @@ class _Statistics:
         yes, no = self.counts, self.count - self.counts
         explained = (self.sums - yes * self.sum / self.count) ** 2 * self.count / np.maximum(yes * no, 1)
         explained[np.minimum(yes, no) < LEAST_SIDE] = 0
-        best = int((explained * [1 - LONGER_BY * len(test) for test in self.tests]).argmax())
+        best = int((explained * self._favour).argmax())
         left = max(self.squares - self.sum**2 / self.count - explained[best], 1e-6 * self.squares, 1e-300)
         return float(explained[best] * (self.count - 2) / left), best
 
 
-class Node:
-    """A leaf until it gets a test."""
-
-    def __init__(self, tree: Tree, path: Path = ()) -> None:
-        self.path, self.errors = path, Errors()
+class Leaf:
+    def __init__(self, node: int, path: Path) -> None:
+        self.node, self.path, self.errors = node, path, Errors()
         self.statistics: _Statistics | None = None
-        self.value, self.test, self.children = 0.0, (), ()
-        self.become(tree)
 
-    test: Query
-    children: "tuple[Node, ...]"
 
-    def become(self, tree: Tree) -> None:
+class GrowingTree(FlatTree):
+    def __init__(self, tests: Tests, tree: Tree) -> None:
+        super().__init__(tests, tree)
+        self.leaf_at: dict[int, Leaf] = {}
+        self._test_at: dict[int, Query] = {}
+        self._note(0, tree, ())
+
+    def split(self, leaf: Leaf, split: Split) -> None:
+        self.graft(leaf.node, split)
+        del self.leaf_at[leaf.node]
+        self._note(leaf.node, split, leaf.path)
+
+    def frozen(self, node: int = 0) -> Tree:
+        if node in self.leaf_at:
+            return float(self.values[node])
+        return Split(self._test_at[node], *map(self.frozen, self.children(node)[::-1]))
+
+    def _note(self, node: int, tree: Tree, path: Path) -> None:
         if isinstance(tree, Split):
-            sides = ((tree.no, False), (tree.yes, True))
-            self.children = tuple(Node(side, (*self.path, (tree.test, answer))) for side, answer in sides)
-            self.test, self.statistics = tree.test, None
+            self._test_at[node] = tree.test
+            for child, side, answer in zip(self.children(node), (tree.no, tree.yes), (False, True), strict=True):
+                self._note(child, side, (*path, (tree.test, answer)))
         else:
-            self.value = tree
-
-    def frozen(self) -> Tree:
-        return Split(self.test, self.children[1].frozen(), self.children[0].frozen()) if self.test else self.value
-
-    def leaves(self) -> Iterator["Node"]:
-        yield from (leaf for child in self.children for leaf in child.leaves()) if self.test else (self,)
+            self.leaf_at[node] = Leaf(node, path)
 
 
 class Grower:
     """What TG and Trendi share. They differ in what a leaf predicts."""
 
     def __init__(self, settings: GrowthSettings, world: World, start: Forest) -> None:
-        self._settings, self.candidates = settings, Candidates(world, settings.names, predicates_in(start))
-        self.roots: dict[Action, Node] = {action: Node(tree) for action, tree in start.items()}
-        self.leaves = sum(1 for root in self.roots.values() for _ in root.leaves())
+        self._settings, self.candidates = settings, Candidates(world, settings.names)
+        self.trees = {action: GrowingTree(self.candidates.in_trees(action), tree) for action, tree in start.items()}
+
+    @property
+    def leaves(self) -> int:
+        return sum(len(tree.leaf_at) for tree in self.trees.values())
 
     @property
     def forest(self) -> Forest:
-        return {action: root.frozen() for action, root in sorted(self.roots.items())}
+        return {action: tree.frozen() for action, tree in sorted(self.trees.items())}
 
-    def find(self, board: Board, atom: Atom) -> Node | None:
-        node = self.roots.get(action_of(atom))
-        while node and node.test:
-            node = node.children[self.candidates.holds(node.test, board, atom)]
-        return node
+    def plant(self, situation: Situation, atom: Atom) -> tuple[GrowingTree, Leaf]:
+        """The action's leaf, which is a new root if its kind is new."""
+        if (tree := self.trees.get(action := action_of(atom))) is None:
+            tree = self.trees[action] = GrowingTree(self.candidates.in_trees(action), 0.0)
+        return tree, tree.leaf_at[int(tree.leaves(situation, [atom])[0])]
 
-    def plant(self, board: Board, atom: Atom) -> Node:
-        """The leaf, which is a new root if the action is new."""
-        if node := self.find(board, atom):
-            return node
-        self.leaves += 1
-        return self.roots.setdefault(action_of(atom), Node(0.0))
-
-    def observe(self, leaf: Node, board: Board, atom: Atom, target: float) -> None:
-        """Count a sample, and split the leaf if it is time. Its children start from their sides' means."""
+    def observe(self, leaf: Leaf, situation: Situation, atom: Atom, target: float) -> bool:
+        """Count a sample, and say whether that has split the leaf. Its children start from their sides' means."""
         settings, action = self._settings, action_of(atom)
         if self.leaves >= settings.max_leaves or len(leaf.path) >= MAX_DEPTH:
-            return
-        batches = [self.candidates.batch(action, stem) for stem in stems(action, leaf.path)]
-        seen = leaf.statistics = leaf.statistics or _Statistics([test for batch in batches for test in batch.tests])
-        seen.add(np.concatenate([batch.ask(board, atom) for batch in batches]), target)
+            return False
+        if (seen := leaf.statistics) is None:
+            batches = [self.candidates.batch(action, stem) for stem in stems(action, leaf.path)]
+            seen = leaf.statistics = _Statistics(batches)
+        seen.add(np.concatenate([batch.ask(situation, [atom])[0] for batch in seen.batches]), target)
         if seen.tests and seen.count >= settings.min_sample and seen.count % 5 == 0:
             significance, best = seen.best()
             if significance > settings.significance:
                 count, total = seen.counts[best], seen.sums[best]
-                leaf.become(
-                    Split(seen.tests[best], float(total / count), float((seen.sum - total) / (seen.count - count)))
-                )
-                self.leaves += 1
+                yes, no = float(total / count), float((seen.sum - total) / (seen.count - count))
+                self.trees[action].split(leaf, Split(seen.tests[best], yes, no))
+                return True
+        return False

@@ -1,5 +1,6 @@
 """TILDE's top-down induction of a regression tree from all examples."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -19,21 +20,20 @@ LONGER_BY = 1e-3
 
 
 class _Answers:
-    def __init__(self, tests: list[Query]) -> None:
+    def __init__(self, tests: Sequence[Query]) -> None:
         self.table, self.known = np.zeros((0, len(tests)), np.bool_), np.zeros(0, np.bool_)
         self.favour = np.array([1 - LONGER_BY * len(test) for test in tests])
 
 
 class Inducer:
-    """Holds the examples of one kind of action. Their answers to tests are kept from one tree to the next."""
+    """For a growing list of examples of one kind of action. Their answers are kept from one tree to the next."""
 
-    def __init__(self, action: Action, candidates: Candidates) -> None:
-        self._action, self._candidates = action, candidates
-        self.examples: list[Prototype] = []
+    def __init__(self, action: Action, candidates: Candidates, examples: list[Prototype]) -> None:
+        self._action, self._candidates, self.examples = action, candidates, examples
         self._answers = lru_cache(STEMS_KEPT)(lambda stem: _Answers(candidates.batch(action, stem).tests))
 
-    def induce(self, values: Floats, precision: float, least_leaf: int) -> Tree:
-        """Split until a leaf's values lie within `precision`, or no test tells them apart."""
+    def induce(self, values: Floats, precision: float, least_leaf: int, significance: float = 0.0) -> Tree:
+        """Split until a leaf's values lie within `precision`, or no test tells them apart with that F statistic."""
 
         def grow(rows: Ints, path: Path) -> Tree:
             checkpoint()
@@ -43,7 +43,8 @@ class Inducer:
                     self._best_split(stem, rows, here - here.mean(), least_leaf) for stem in stems(self._action, path)
                 ]
                 gain, test, yes = max(splits, key=lambda split: split[0])
-                if gain > 1e-6 * precision**2 + 1e-24:
+                is_significant = gain * (len(rows) - 2) >= significance * (here.var() * len(rows) - gain)
+                if gain > 1e-6 * precision**2 + 1e-24 and is_significant:
                     return Split(test, grow(rows[yes], (*path, (test, True))), grow(rows[~yes], (*path, (test, False))))
             return float(here.mean())
 
@@ -57,7 +58,7 @@ class Inducer:
         answers.table, answers.known = (with_room(each, len(self.examples)) for each in (answers.table, answers.known))
         for row in rows[~answers.known[rows]].tolist():
             example = self.examples[row]
-            answers.table[row] = batch.ask(self._candidates.board(example.situation), example.action)
+            answers.table[row] = batch.ask(example.situation, [example.action])
             answers.known[row] = True
         best, gain = _best_column(answers.table, rows, centred, answers.favour, least, np.zeros((2, len(batch.tests))))
         return gain, batch.tests[best], answers.table[rows, best]

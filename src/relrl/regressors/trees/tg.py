@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
-
 from relrl.base.arrays import Floats
 from relrl.logic.vocabulary import Named
 from relrl.regressors.protocol import Arrays, Configured, Packed, Regressor
+from relrl.regressors.trees.descent import predict_by
 from relrl.regressors.trees.forest import Forest, count_leaves, explain_forest, pack_forest, symbols_in, unpack_forest
 from relrl.regressors.trees.growth import Grower, GrowthSettings
 from relrl.worlds.protocol import World
@@ -20,17 +19,15 @@ class Tg(Grower, Regressor):
         return self.leaves
 
     def predict(self, situation: Situation) -> Floats:
-        board = self.candidates.board(situation)
-        return np.array([leaf.value if (leaf := self.find(board, each)) else 0.0 for each in situation.actions])
+        return predict_by(self.trees, situation)
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         """A leaf's value follows targets that pull one way, and averages the others."""
-        self.candidates.prepare()
-        board, atom = self.candidates.board(situation), situation.actions[action]
-        leaf = self.plant(board, atom)
-        leaf.errors = leaf.errors.after(target - leaf.value)
-        leaf.value += leaf.errors.step * (target - leaf.value)
-        self.observe(leaf, board, atom, target)
+        tree, leaf = self.plant(situation, atom := situation.actions[action])
+        error = target - float(tree.values[leaf.node])
+        leaf.errors = leaf.errors.after(error)
+        tree.values[leaf.node] += leaf.errors.step * error
+        self.observe(leaf, situation, atom, target)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from relrl.regressors.examples import Examples, Prototype, unpack_examples
 from relrl.regressors.protocol import Arrays, Packed, Regressor
 from relrl.regressors.rib.regressor import Rib
 from relrl.regressors.rib.settings import MAX_PROTOTYPES, RibSettings
+from relrl.regressors.trees.descent import by_kind
 from relrl.regressors.trees.forest import Forest, explain_forest, pack_forest, symbols_in, unpack_forest
-from relrl.regressors.trees.growth import Grower, GrowthSettings, Node
+from relrl.regressors.trees.growth import Grower, GrowthSettings, Leaf
 from relrl.worlds.protocol import Distance, World
 from relrl.worlds.situations import Situation
 
@@ -45,36 +46,36 @@ class Trendi(Grower, Regressor):
 
     @property
     def prototypes(self) -> tuple[Prototype, ...]:
-        leaves = (leaf for _, root in sorted(self.roots.items()) for leaf in root.leaves())
+        trees = (tree for _, tree in sorted(self.trees.items()))
+        leaves = (leaf for tree in trees for leaf in sorted(tree.leaf_at.values(), key=lambda leaf: leaf.path))
         return tuple(each for leaf in leaves if leaf in self._ribs for each in self._ribs[leaf].prototypes)
 
     def predict(self, situation: Situation) -> Floats:
-        board, values = self.candidates.board(situation), np.zeros(len(situation.actions))
-        places: defaultdict[Node | None, list[int]] = defaultdict(list)
-        for place, atom in enumerate(situation.actions):
-            places[self.find(board, atom)].append(place)
-        for leaf, some in places.items():
-            if leaf is not None:
-                rib, part = self._ribs.get(leaf), replace(situation, actions=[situation.actions[each] for each in some])
-                values[some] = rib.predict(part) if rib else leaf.value
+        values = np.zeros(len(situation.actions))
+        for kind, places, actions in by_kind(situation.actions):
+            if tree := self.trees.get(kind):
+                in_leaf = defaultdict[int, list[int]](list)
+                for place, node in zip(places, tree.leaves(situation, actions).tolist(), strict=True):
+                    in_leaf[node].append(place)
+                for node, some in in_leaf.items():
+                    rib = self._ribs.get(tree.leaf_at[node])
+                    part = replace(situation, actions=[situation.actions[each] for each in some])
+                    values[some] = rib.predict(part) if rib else tree.values[node]
         return values
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
-        self.candidates.prepare()
-        board, atom = self.candidates.board(situation), situation.actions[action]
-        leaf = self.plant(board, atom)
+        _, leaf = self.plant(situation, atom := situation.actions[action])
         if leaf not in self._ribs:
             self._ribs[leaf] = Rib(self._rib_settings, self._shared_distance)
         self._ribs[leaf].learn(replace(situation, actions=[atom]), 0, target)
-        self.observe(leaf, board, atom, target)
-        if leaf.test:
+        if self.observe(leaf, situation, atom, target):
             with uninterrupted():  # Or a limit that cut in here would lose the leaf's prototypes.
                 self._ribs |= self._share_out(self._ribs.pop(leaf).prototypes)
 
-    def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Node, Rib]:
-        shares: defaultdict[Node, list[Prototype]] = defaultdict(list)
+    def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Leaf, Rib]:
+        shares: defaultdict[Leaf, list[Prototype]] = defaultdict(list)
         for each in prototypes:
-            shares[self.plant(self.candidates.board(each.situation), each.action)].append(each)
+            shares[self.plant(each.situation, each.action)[1]].append(each)
         return {leaf: Rib(self._rib_settings, self._shared_distance, some) for leaf, some in shares.items()}
 
     def _shared_distance(self) -> Distance:
