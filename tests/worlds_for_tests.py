@@ -1,5 +1,7 @@
 """Small worlds whose best policy is known."""
 
+from dataclasses import replace
+
 import relrl
 
 
@@ -160,3 +162,27 @@ class Ice(Corridor):
         _, here, there = action
         done = ("door", there) in state
         return relrl.Step(state - {("at", here)} | {("at", there)}, float(done), success=done)
+
+
+class Opaque:
+    """A world whose episodes can neither look ahead nor be forked."""
+
+    def __init__(self, world):
+        self._world, self.constants = world, world.constants
+
+    def begin(self, rng):
+        return _OpaqueEpisode(self._world.begin(rng))
+
+
+class _OpaqueEpisode:
+    def __init__(self, episode):
+        self._episode, self.max_steps = episode, episode.max_steps
+        self._show()
+
+    def step(self, action):
+        outcome = self._episode.step(action)
+        self._show()
+        return outcome
+
+    def _show(self):
+        self.situation, self.status = replace(self._episode.situation, look_ahead=None), self._episode.status

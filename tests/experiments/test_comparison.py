@@ -86,7 +86,7 @@ def test_a_bad_learner_is_refused_before_any_trial(learners, tmp_path):
 
 def test_a_short_run_of_the_family_has_every_learner_and_judges_nothing(tmp_path):
     report = relrl.reproduce("family", tmp_path, trials=1, episodes=4, jobs=1)
-    assert [len(table.rows) for table in report.tables] == [8, 8, 8]
+    assert [len(table.rows) for table in report.tables] == [10, 10, 10]
     assert {claim.verdict for claim in report.claims} == {"not tested"}
 
 

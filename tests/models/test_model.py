@@ -64,9 +64,11 @@ def test_backgammon_models_of_format_1_keep_opening_and_playing(name, least):
     assert relrl.train(relrl.make("backgammon"), episodes=1, start_from=model).episodes == 501
 
 
-@pytest.mark.parametrize("name", ["tg", "trendi", "kbr", "q-rrl", "state-td", "learned-distance"])
-def test_the_td_familys_models_of_format_1_keep_opening_and_working(name):
-    model, world = relrl.load(STORED / f"format-1-{name}.relrl"), relrl.make("blocks", size=3, goal="on")
+@pytest.mark.parametrize(
+    "name", ["1-tg", "1-trendi", "1-kbr", "1-q-rrl", "1-state-td", "1-learned-distance", "3-sampled", "3-qlarc"]
+)
+def test_the_td_familys_models_keep_opening_and_working(name):
+    model, world = relrl.load(STORED / f"format-{name}.relrl"), relrl.make("blocks", size=3, goal="on")
     assert relrl.evaluate(model, world).optimal == 1
     assert relrl.train(world, episodes=1, start_from=model).episodes == 501
 

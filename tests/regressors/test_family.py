@@ -7,7 +7,7 @@ import pytest
 import relrl
 from tests.worlds_for_tests import Gamble, NamedCells, Shortcut
 
-REGRESSORS = ("kbr", "rib", "tg", "tilde", "trendi")
+REGRESSORS = ("kbr", "rib", "sampled", "tg", "tilde", "trendi")
 pytestmark = pytest.mark.parametrize("regressor", REGRESSORS)
 
 

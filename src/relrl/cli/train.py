@@ -26,14 +26,15 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="policy-gradient, backward, q, sarsa, td-lambda, state-td, rib-rl, rib-q, rib-s, q-rrl, "
+            help="policy-gradient, backward, q, sarsa, td-lambda, state-td, qlarc, rib-rl, rib-q, rib-s, q-rrl, "
             "svrrl or svrrl-td; with options, q:decay=0.9.",
         ),
     ] = None,
     regressor: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="rib, tg, tilde, trendi, kbr, rules or tables; with options, rib:capacity=500."
+            metavar="NAME",
+            help="rib, tg, tilde, trendi, kbr, sampled, rules or tables; with options, rib:capacity=500.",
         ),
     ] = None,
     episodes: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many episodes.")] = None,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.options import Options, configure, parse_spec
-from relrl.learners.families import AfterStates, Family, Gradient, Lambda, StateValues
+from relrl.learners.families import AfterStates, Family, Gradient, Lambda, Qlarc, StateValues
 from relrl.learners.protocol import Learner
 from relrl.learners.representations import regressor_named
 from relrl.learners.td.rules import RULES
@@ -31,6 +31,7 @@ class System(NamedTuple):
 LEARNERS = {rule: System(Family(rule), "rib", general=True) for rule in RULES} | {
     "td-lambda": System(Lambda(), "rib", general=True),
     "state-td": System(StateValues(), "rib", {"distance": "colours"}, general=True),
+    "qlarc": System(Qlarc(), "rib", {"distance": "colours"}, general=True),
     "policy-gradient": System(Gradient(), "rules"),
     "rib-s": System(Family("sarsa"), "rib"),
     "rib-q": System(Family("q"), "rib"),
@@ -71,6 +72,10 @@ class Recipe:
     def family(self) -> Family:
         return LEARNERS[self.learner].family
 
+    def untrained(self) -> Learned[Any]:
+        learned: Learned[Any] = self.family.untrained(regressor_named(self.regressor)())
+        return learned
+
     def settle(
         self, world: World, learned: Learned[Any] | None = None, earlier: str | None = None, also: Sequence[World] = ()
     ) -> tuple[Any, Learned[Any]]:
@@ -87,7 +92,7 @@ class Recipe:
         for each in (world, *also):
             self.family.require_fit(each, regressor)
             self._require_use_of_numbers(each)
-        start = regressor_named(self.regressor)() if learned is None else learned
+        start = self.untrained() if learned is None else learned
         discount = getattr(world, "declared_discount", 1)
         declared = {"discount": discount} if discount < 1 else {}
         settings = {**self.family.defaults(world, own), **declared, **published_own, **own}

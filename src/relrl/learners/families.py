@@ -13,10 +13,14 @@ from relrl.learners.self_play.after_states import ValuePlayer
 from relrl.learners.self_play.games import GameLearner
 from relrl.learners.self_play.one_player import ActionValues, EpisodeLearner
 from relrl.learners.td.learner import LambdaSettings, TdLearner, TdSettings
+from relrl.learners.td.qlarc.learned import Modelled
+from relrl.learners.td.qlarc.learner import QlarcLearner
 from relrl.learners.td.rules import lambda_returns
 from relrl.learners.td.state_values import LookAheadValues, StateLearner, require_look_ahead
 from relrl.policies.protocol import GreedyPolicy, ModelPlayer, Policy
 from relrl.policies.rules.policy import RulePolicy
+from relrl.regressors.protocol import Learned
+from relrl.worlds.checker import shows_numbers
 from relrl.worlds.games import ExplainingPlayer, Game, Player
 from relrl.worlds.protocol import World, has_goal, name_of
 
@@ -43,6 +47,10 @@ class Family:
     def defaults(self, world: World, given: Options) -> Options:
         """Settings that suit `world` better than the class's own."""
         return {}
+
+    def untrained(self, regressor: Learned[Any]) -> Any:
+        """All that its model holds before any learning, given that regressor."""
+        return regressor
 
     def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
         return TdLearner(self._rule, live, settings, seed, episodes)
@@ -71,11 +79,7 @@ class StateValues(Family):
     values = "states"
 
     def require_fit(self, world: World, regressor: Options) -> None:
-        if regressor.get("distance") == "world":
-            raise OptionError(
-                "a world's own distance is between actions, and state-td values states. "
-                "Use distance=colours or distance=learned."
-            )
+        _require_distance_of_states("state-td", regressor)
         require_look_ahead(world)
 
     def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
@@ -84,6 +88,36 @@ class StateValues(Family):
     def policy(self, learned: Any, settings: Any, world: World) -> Policy:
         require_look_ahead(world)
         return GreedyPolicy(LookAheadValues(learned.regressor(world), settings.discount, careful=True))
+
+
+class Qlarc(Family):
+    values = "states, with a world model"
+
+    def require_fit(self, world: World, regressor: Options) -> None:
+        _require_distance_of_states("qlarc", regressor)
+        if shows_numbers(world):
+            raise OptionError(
+                f"{name_of(world)} has numbers, and the world model of qlarc cannot predict them. "
+                "Use the learner policy-gradient, or describe the numbers by atoms."
+            )
+
+    def untrained(self, regressor: Learned[Any]) -> Any:
+        return Modelled(regressor)
+
+    def learner(self, world: World, live: Any, settings: Any, seed: int, episodes: int) -> Learner:
+        return QlarcLearner(live, settings, seed, episodes)
+
+    def policy(self, learned: Any, settings: Any, world: World) -> Policy:
+        live = learned.regressor(world)
+        return GreedyPolicy(LookAheadValues(live.states, settings.discount, careful=True, look=live.model.sequels))
+
+
+def _require_distance_of_states(learner: str, regressor: Options) -> None:
+    if regressor.get("distance") == "world":
+        raise OptionError(
+            f"a world's own distance is between actions, and {learner} values states. "
+            "Use distance=colours or distance=learned."
+        )
 
 
 class AfterStates(Family):

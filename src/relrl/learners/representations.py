@@ -13,6 +13,7 @@ from relrl.policies.rules.rule_set import Rules
 from relrl.regressors.kbr import KbrExamples
 from relrl.regressors.protocol import Learned
 from relrl.regressors.rib.prototypes import Prototypes
+from relrl.regressors.sampled import SampledFeatures
 from relrl.regressors.simple import Dumped, SimpleRegressor, learned_class
 from relrl.regressors.svrrl.learned import Tables
 from relrl.regressors.trees.tg import TgTree
@@ -25,6 +26,7 @@ BUILT_IN: dict[str, type[Learned[Any]]] = {
     "kbr": KbrExamples,
     "rib": Prototypes,
     "rules": Rules,
+    "sampled": SampledFeatures,
     "tables": Tables,
     "tg": TgTree,
     "tilde": TildeTree,

@@ -13,7 +13,7 @@ from relrl.base.kinds import RULES, kind_for, kind_of
 from relrl.base.notebook import as_html, excerpt
 from relrl.base.options import Options, configure, require_range
 from relrl.learners.catalog import Recipe
-from relrl.learners.representations import FILES_VARIABLE, known_regressors, regressor_named
+from relrl.learners.representations import FILES_VARIABLE, known_regressors
 from relrl.logic.vocabulary import Role, Vocabulary
 from relrl.models.archive import MAX_UNPACKED, read_archive, reporting_damage, write_archive
 from relrl.models.goal_forms import Rereading
@@ -218,7 +218,7 @@ def load(path: PathLike) -> Model:
         model = Model(
             recipe=recipe,
             learning=configure(recipe.family.settings, learner["settings"], recipe.learner),
-            learned=regressor_named(recipe.regressor).unpack(regressor, arrays),
+            learned=recipe.untrained().unpack(regressor, arrays),
             world=_get(manifest, "world", str),
             vocabulary=_unpack_vocabulary(vocabulary),
             seed=_get(manifest, "seed", int),

@@ -12,12 +12,14 @@ from relrl.base.options import Ranged, Within, require_range
 from relrl.base.seeds import stream
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.td.rules import RULES, Rule, Transition, discounted
+from relrl.logic.atoms import Atom
 from relrl.policies.exploration import boltzmann, epsilon_greedy
 from relrl.regressors.protocol import Regressor
 from relrl.regressors.simple import Checked, SimpleRegressor
 from relrl.worlds.arguments import as_world
-from relrl.worlds.protocol import Status, World
+from relrl.worlds.protocol import Outcome, Status, World
 from relrl.worlds.rollouts import Rollout
+from relrl.worlds.situations import Situation
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,9 @@ class TdLearner(ByEpisode):
         self.successes += rollout.solved
         self.episodes += 1
 
+    def observe(self, situation: Situation, action: Atom, outcome: Outcome, following: Situation) -> None:
+        """Each step, as the world gave it."""
+
 
 class _Play:
     def __init__(self, learner: TdLearner, rollout: Rollout) -> None:
@@ -105,7 +110,8 @@ class _Play:
     def take(self, action: int) -> Transition:
         learner, episode = self._learner, self._rollout.episode
         situation = episode.situation
-        reward, status, duration = self._rollout.take(situation.actions[action])
+        reward, status, duration = outcome = self._rollout.take(situation.actions[action])
+        learner.observe(situation, situation.actions[action], outcome, episode.situation)
         learner.steps += 1
         learner.rewards += bool(reward)
         self.earned += reward

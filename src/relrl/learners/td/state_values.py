@@ -1,7 +1,8 @@
 """TD learning of state values, with one step of look-ahead in place of action values."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,6 +26,20 @@ MOST_SAMPLES, MOST_ALIKE = 1024, 256
 DOUBT = 3.0
 """In standard errors."""
 
+Look: TypeAlias = Callable[[Situation, Atom, WatchedRandom], Counter[Sequel]]
+"""The one sequel of an action, or a sample of them."""
+
+
+def _look(situation: Situation, action: Atom, rng: WatchedRandom, world: str = "this one") -> Counter[Sequel]:
+    checkpoint()
+    sequels = sample_sequels(situation, action, rng) if situation.look_ahead else None
+    if sequels is None or any(sequel.reward is None for sequel in sequels):
+        raise OptionError(
+            "state-td needs a world that can look ahead to an action's state and reward, as a SimpleWorld and "
+            f"PDDL can, and {world} cannot. The learners q, sarsa, backward and td-lambda do without."
+        )
+    return sequels
+
 
 class _Estimate(NamedTuple):
     mean: float
@@ -37,20 +52,20 @@ class LookAheadValues:
     If `careful`, it samples further while chance could be what puts the best action first.
     """
 
-    def __init__(self, states: Regressor, discount: float, careful: bool = False) -> None:
-        self._states, self._discount, self._careful = states, discount, careful
+    def __init__(self, states: Regressor, discount: float, careful: bool = False, look: Look = _look) -> None:
+        self._states, self._discount, self._careful, self._look = states, discount, careful, look
         self.rng = WatchedRandom(0)
         self._sequels: WeakKeyDictionary[Situation, list[Counter[Sequel]]] = WeakKeyDictionary()
         self._shown: WeakKeyDictionary[Situation, dict[State, Situation]] = WeakKeyDictionary()
 
     def predict(self, situation: Situation) -> Floats:
         if situation not in self._sequels:
-            self._sequels[situation] = [_look(situation, action, self.rng) for action in situation.actions]
+            self._sequels[situation] = [self._look(situation, action, self.rng) for action in situation.actions]
         samples, worths = self._sequels[situation], dict[Sequel, float]()
         estimates = [self._estimate(situation, some, worths) for some in samples]
         while self._careful and (doubtful := _in_doubt(samples, estimates)):
             for action in doubtful:
-                samples[action] += _look(situation, situation.actions[action], self.rng)
+                samples[action] += self._look(situation, situation.actions[action], self.rng)
                 estimates[action] = self._estimate(situation, samples[action], worths)
         return np.array([each.mean for each in estimates])
 
@@ -59,7 +74,7 @@ class LookAheadValues:
         values = self.predict(situation)
         if self._sequels[situation][best := int(values.argmax())].total() == 1:
             return float(values[best])
-        return self._estimate(situation, _look(situation, situation.actions[best], self.rng), {}).mean
+        return self._estimate(situation, self._look(situation, situation.actions[best], self.rng), {}).mean
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         """The target is the state's, whichever action was taken."""
@@ -100,17 +115,6 @@ def _in_doubt(samples: list[Counter[Sequel]], estimates: list[_Estimate]) -> lis
     ]
 
 
-def _look(situation: Situation, action: Atom, rng: WatchedRandom, world: str = "this one") -> Counter[Sequel]:
-    checkpoint()
-    sequels = sample_sequels(situation, action, rng) if situation.look_ahead else None
-    if sequels is None or any(sequel.reward is None for sequel in sequels):
-        raise OptionError(
-            "state-td needs a world that can look ahead to an action's state and reward, as a SimpleWorld and "
-            f"PDDL can, and {world} cannot. The learners q, sarsa, backward and td-lambda do without."
-        )
-    return sequels
-
-
 def require_look_ahead(world: World) -> None:
     if isinstance(world, Game):
         raise OptionError(
@@ -134,8 +138,8 @@ def state_td(play: Play, values: LookAheadValues) -> None:
 
 
 class StateLearner(TdLearner):
-    def __init__(self, states: Regressor, settings: TdSettings, seed: int, episodes: int) -> None:
-        self._values = LookAheadValues(states, settings.discount)
+    def __init__(self, states: Regressor, settings: TdSettings, seed: int, episodes: int, look: Look = _look) -> None:
+        self._values = LookAheadValues(states, settings.discount, look=look)
         super().__init__(lambda play, _: state_td(play, self._values), self._values, settings, seed, episodes)
 
     def run_episode(self, world: World) -> None:
