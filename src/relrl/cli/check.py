@@ -92,7 +92,8 @@ def _check_files(first: str, others: list[str]) -> None:
             described.add(domain_file)
         goals = problem.goal if problem.has_goal else ()
         sizes = (problem.objects, "object"), (problem.init, "initial atom"), (goals, "goal")
-        say(f"{file}: problem {problem.name}, " + ", ".join(counted(len(items), noun) for items, noun in sizes))
+        counts = [counted(len(items), noun) for items, noun in sizes] + ["a random start"] * bool(problem.chances)
+        say(f"{file}: problem {problem.name}, {', '.join(counts)}")
     raise typer.Exit(BAD_INPUT if mistakes else 0)
 
 
@@ -103,12 +104,14 @@ def _describe_domain(path: str, domain: "relrl.pddl.Domain") -> str:
 
 def _check_plan(first: str, others: list[str], path: str) -> None:
     from relrl.worlds.pddl.folders import ProblemFiles
+    from relrl.worlds.pddl.plans import require_plannable
 
     source = ProblemFiles(first, others)
     if len(source.domain_of) != 1:
         raise OptionError(f"--plan needs exactly one problem, not {len(source.domain_of)}.")
     plan, [file] = relrl.pddl.read_plan(path), source.domain_of
-    verdict = relrl.pddl.validate_plan(relrl.pddl.Simulator(source.read(file, own_domain=False)), plan)
+    require_plannable(problem := source.read(file, own_domain=False), "no plan can be checked")
+    verdict = relrl.pddl.validate_plan(relrl.pddl.Simulator(problem), plan)
     if not verdict.valid:
         say(f"{path}: invalid: {verdict.flaw}")
         raise typer.Exit(NO_RESULT)

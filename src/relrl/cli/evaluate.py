@@ -111,7 +111,7 @@ def _is_about_plans(source: "ProblemFiles") -> bool:
         with suppress(RelrlError):  # It makes a failed row.
             if (domain := source.read_domain(file)).is_random or domain.has_rewards:
                 return False
-    return True
+    return not any(map(source.has_random_start, source.domain_of))
 
 
 def _show_parts(parts: "dict[str, relrl.Evaluation]", failures: dict[str, str]) -> None:

@@ -5,6 +5,7 @@ atom `("#(>= (fuel $1) 8)", "?t")`. So all that renames, grounds or negates atom
 equality, one can be tested but offers no objects.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -123,6 +124,21 @@ def divides(expression: Numeric) -> bool:
         return False
     is_risky = expression.symbol == "/" and not (isinstance(expression.right, float) and expression.right)
     return is_risky or divides(expression.left) or divides(expression.right)
+
+
+def bounds(expression: Numeric, range_of: Callable[[Atom], tuple[float, float]]) -> tuple[float, float]:
+    """The least and the most that it can be, by interval arithmetic."""
+    if not isinstance(expression, Operation):
+        return range_of(expression) if isinstance(expression, tuple) else (expression, expression)
+    left, (low, high) = bounds(expression.left, range_of), bounds(expression.right, range_of)
+    if expression.symbol in ("+", "-"):
+        return (left[0] + low, left[1] + high) if expression.symbol == "+" else (left[0] - high, left[1] - low)
+    if expression.symbol == "/":
+        if low < 0 < high:
+            return -math.inf, math.inf
+        low, high = 1 / high if high else -math.inf, 1 / low if low else math.inf
+    products = [one * other if one and other else 0.0 for one in left for other in (low, high)]
+    return min(products), max(products)
 
 
 def joined_by(symbol: str, operands: Sequence[Numeric]) -> Numeric:

@@ -10,7 +10,7 @@ from relrl.logic.formulas import Conjunction, Variables
 from relrl.logic.queries import Literal
 
 Amount: TypeAlias = float | Atom
-"""A number, or a term of a static function."""
+"""A number, a function's term, or a computed atom."""
 
 
 class Update(NamedTuple):

@@ -18,7 +18,7 @@ from relrl.base.files import MEGABYTE, PathLike, write_atomically
 from relrl.models.migrations import MIGRATIONS
 
 FORMAT = "relrl-model"
-VERSION = 3
+VERSION = 4
 MANIFEST = "manifest.json"
 MAX_UNPACKED = 128 * MEGABYTE
 MAX_MANIFEST = 16 * MEGABYTE

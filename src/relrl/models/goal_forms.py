@@ -24,6 +24,9 @@ class Rereading(Policy):
     def choose(self, situation: Situation, rng: Random) -> Atom:
         return self._policy.choose(self._reread(situation), rng)
 
+    def deliberate(self, situation: Situation, rng: Random, seconds: float, steps_left: int) -> Atom | None:
+        return self._policy.deliberate(self._reread(situation), rng, seconds, steps_left)
+
     def bind(self, world: World) -> BoundPolicy:
         readings = (reading for problem, reading in self._readings.items() if problem is world)
         return self._policy.bind(next(readings, world))

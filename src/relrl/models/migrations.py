@@ -26,7 +26,12 @@ def _from_2(manifest: Manifest) -> None:
         manifest["regressor"] |= {"importance": [], "resources": False}
 
 
-MIGRATIONS: dict[int, Callable[[Manifest], None]] = {1: _from_1, 2: _from_2}
+def _from_3(manifest: Manifest) -> None:
+    if manifest["regressor"]["name"] == "rules":
+        manifest["regressor"]["luck"] = False
+
+
+MIGRATIONS: dict[int, Callable[[Manifest], None]] = {1: _from_1, 2: _from_2, 3: _from_3}
 """Each changes a manifest of its version into one of the next."""
 
 

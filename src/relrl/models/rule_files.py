@@ -12,7 +12,7 @@ from relrl.features.expressions.feature import Feature, factors_in
 from relrl.features.expressions.storage import MAX_RULES, MAX_WEIGHT
 from relrl.logic.arithmetic import STORED
 from relrl.logic.vocabulary import Vocabulary, is_formula
-from relrl.policies.rules.rule_set import FALLBACK, FREE_TRAVEL, Rules
+from relrl.policies.rules.rule_set import FALLBACK, FREE_TRAVEL, PERSISTS, Rules
 from relrl.policies.rules.text.reader import Mention, RuleReader
 from relrl.policies.rules.text.syntax import Mistake
 from relrl.worlds.numbers import WANTED
@@ -22,7 +22,7 @@ from relrl.worlds.walks import vocabulary_of
 MAX_BYTES = 2 * MEGABYTE
 _BLANK = re.compile(r"\s*(#.*)?")
 _FALLBACK = re.compile(rf"\s*{FALLBACK}\s*(#.*)?")
-_FREE_TRAVEL = re.compile(rf"\s*{FREE_TRAVEL}\s*(#.*)?")
+_MACROS = re.compile(rf"\s*({FREE_TRAVEL}|{PERSISTS})\s*(#.*)?")
 _GOAL = re.compile(r'\s*goal\s+(as\s+written\s+)?("(?:[^"\\]|\\.)*")\s*(#.*)?')
 _ONLY_CONSTANTS = " Rules can name a domain's constants, but no problem's objects. A variable begins with '?'."
 _KINDS = {"type:": "type", "is:": "constant", STORED: "function"}
@@ -44,15 +44,15 @@ class RuleFile:
     def read(self, report: Callable[[str], None] = _refuse) -> tuple[Rules, Vocabulary]:
         """A rule that is written twice has the sum of its weights."""
         sections, parameters = [dict[Feature, float]()], dict[str, tuple[str, ...]]()
-        goals, spellings, resources, has_mistakes = set[str](), set[str](), True, False
+        goals, spellings, macros, has_mistakes = set[str](), set[str](), set[str](), False
         for row, line in enumerate(self.text.split("\n")):
             try:
                 if found := _GOAL.fullmatch(line):
                     (spellings if found[1] else goals).add(_quoted_name(found))
                 elif _FALLBACK.fullmatch(line) and len(sections) == 1:
                     sections.append({})
-                elif _FREE_TRAVEL.fullmatch(line):
-                    resources = False
+                elif found := _MACROS.fullmatch(line):
+                    macros.add(found[1])
                 elif not _BLANK.fullmatch(line):
                     rule = _rule(line, sections[-1])
                     self.mentions += ((row, each) for each in rule.mentions)
@@ -64,7 +64,11 @@ class RuleFile:
         if not (any(sections) or has_mistakes):
             report(f"{self.path}: this file has no rules. One looks like: pick(?fruit): +2 if ripe(?fruit)")
         rules = Rules(
-            weights=sections[0], fallback=(*sections, {})[1], parameters=parameters, knows_resources=resources
+            weights=sections[0],
+            fallback=(*sections, {})[1],
+            parameters=parameters,
+            knows_resources=FREE_TRAVEL not in macros,
+            knows_luck=PERSISTS in macros,
         )
         named = {each.name for factor in factors_in([*rules.weights, *rules.fallback]) for each in factor.relations()}
         known = None if spellings and not goals else frozenset(goals | set(filter(is_formula, named)) - spellings)

@@ -19,7 +19,7 @@ from relrl.logic.store import Store, first_atom, intern_value, value_of
 from relrl.logic.symbols import Symbols
 from relrl.planning.task import Task
 
-PRECONDITION, EFFECT = range(2)
+PRECONDITION, EFFECT, INTENDED = range(3)
 WORK_PER_CALL = 3_000_000  # Some tens of milliseconds, so that Ctrl-C and time limits are heard.
 
 
@@ -27,11 +27,12 @@ WORK_PER_CALL = 3_000_000  # Some tens of milliseconds, so that Ctrl-C and time 
 class Dynamics(Bundle):
     machine: Machine
     store: Store
-    entries: Ints  # [operator, where the code of its PRECONDITION or EFFECT begins]. A STRIPS task has none.
+    entries: Ints  # [operator, where the code of its PRECONDITION, EFFECT or INTENDED effect begins]
     derivation: int
     reward: float = 0.0  # Steps add to it,
     cost: float = 0.0  # and to this what they cost beyond their operator's own cost.
     may_change: int = 0  # Whether some outcome of the last step differs from the state before it.
+    lets_slip: int = 0  # Whether the moves within a macro-action have their luck, or go as intended.
     updates: int = 0  # If numbers can change, the address of `_make_updates`.
 
 
@@ -39,11 +40,13 @@ def new_dynamics(task: Task, store: Store, symbols: Symbols) -> Dynamics:
     compiler, entries = Compiler(task.fluents), []
     for operator in () if task.is_strips else task.operators:
         slots = compiler.slots({}, operator.variables)
-        effect = combined(Effect(operator.adds, operator.deletes), operator.rest)
-        entries.append([compiler.test(operator.precondition + operator.guard, slots), compiler.effect(effect, slots)])
+        test = compiler.test(operator.precondition + operator.guard, slots)
+        versions = filter(None, (operator, operator.intended))
+        effects = [compiler.effect(combined(Effect(each.adds, each.deletes), each.rest), slots) for each in versions]
+        entries.append([test, effects[0], effects[-1]])
     derivation, derived = compiler.derivation(task.axioms), sorted(map(symbols.name_ids.__getitem__, task.derived))
     machine = Machine(compiler.finish(symbols), derived)
-    dynamics = Dynamics(machine, store, np.array(entries, np.int64).reshape(-1, 2), derivation)
+    dynamics = Dynamics(machine, store, np.array(entries, np.int64).reshape(-1, 3), derivation)
     if task.changing:
         dynamics.updates = address_of(_make_updates, dynamics, machine.events)
     return dynamics
@@ -97,13 +100,13 @@ def _admits(store: Store, dynamics: Dynamics, action: Ints) -> bool:
 
 
 @routine
-def take(store: Store, dynamics: Dynamics, action: Ints, seed: int) -> bool:
+def take(store: Store, dynamics: Dynamics, action: Ints, effect: int, seed: int) -> bool:
     """Apply the action if it is applicable, with the outcome that `seed` picks. `collect` tells and undoes it."""
     machine = dynamics.machine
     if store.atoms >= len(machine.queue):
         machine.lacks = ATOMS
     machine.seed, machine.event_count, machine.events[0, TAKEN] = seed, 1, 1
-    if not (_admits(store, dynamics, action) and run(store, machine, dynamics.entries[action[0], EFFECT])):
+    if not (_admits(store, dynamics, action) and run(store, machine, dynamics.entries[action[0], effect])):
         return False
     _apply_events(store, dynamics)
     if dynamics.updates:

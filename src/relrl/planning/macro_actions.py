@@ -148,7 +148,7 @@ def _parts(
 
 @routine
 def attempt_macro(macros: MacroActions, action: Ints) -> bool:
-    """As `attempt`, with the travel first. Only the last step can be random, since the others are moves."""
+    """As `attempt`, with the travel first. Where the space lets moves slip, it may end on the way."""
     end = 0
     for column in range(len(macros.last)):
         macros.last[column] = action[column] if column < len(action) else 0

@@ -70,8 +70,9 @@ def shifts_of(operator: Operator) -> Iterator[Shift]:
 def move_of(operator: Operator) -> Shift | None:
     """The operator as a move, if its deletes all come back as its adds with one shift's two ends swapped.
 
-    It may also update numbers, and go down the levels of its resource.
+    It may also update numbers, and go down the levels of its resource. One that may slip counts as it is intended.
     """
+    operator = operator.intended or operator
     if operator.guard or operator.rest.predicates:
         return None
     gauge = operator.gauge

@@ -7,11 +7,12 @@ from functools import partial, reduce
 from relrl.logic.arithmetic import Numeric, computed, expression_of, functions_of, linear, plus, times
 from relrl.logic.effects import NOTHING, Amount, Effect, When, combined
 from relrl.logic.queries import Literal
+from relrl.planning.determinisation import determinised
 from relrl.planning.resources import with_gauges
 from relrl.planning.task import Operator, Task
 
 
-def for_planning(task: Task, unit_cost: float, free_cost: float, by_rewards: bool) -> Task:
+def for_planning(task: Task, unit_cost: float, free_cost: float, by_rewards: bool, determinises: bool = True) -> Task:
     """With `by_rewards`, an action costs what it is sure to take from the reward; or 1, if none can take anything."""
     operators = [*map(_hoisted, task.operators)]
     operators = [_charged(replace(each, rest=replace(each.rest, costs=())), each.rest.costs) for each in operators]
@@ -26,6 +27,7 @@ def for_planning(task: Task, unit_cost: float, free_cost: float, by_rewards: boo
         else:
             unit_cost = free_cost = 1.0
     task = replace(task, operators=operators, unit_cost=unit_cost, free_cost=free_cost, metric=None)
+    task = determinised(task) if determinises and task.is_random else task
     return with_gauges(_without_tallies(task) if task.computed else task)
 
 

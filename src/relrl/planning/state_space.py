@@ -20,7 +20,7 @@ from relrl.logic.join import Matcher
 from relrl.logic.store import toggle
 from relrl.logic.symbols import Symbols
 from relrl.logic.values import load_values
-from relrl.planning.dynamics import Dynamics, applicable, new_dynamics, rederived, take
+from relrl.planning.dynamics import EFFECT, INTENDED, Dynamics, applicable, new_dynamics, rederived, take
 from relrl.planning.lifted_state import LiftedState, change, key_of
 from relrl.planning.relaxed_plan import RelaxedPlan, relaxed_plan_of
 from relrl.planning.strips import NOT_APPLICABLE, Schemas, apply_action, compile_operators
@@ -215,11 +215,18 @@ def _attempt_strips(space: StateSpace) -> None:
 
 @callback
 def _attempt_on_machine(space: StateSpace, actions: Ints) -> None:
+    """Whether they apply is judged without slips. A slip then ends them where the next one does not apply."""
     store, dynamics, machine = space.state.store, space.dynamics, space.dynamics.machine
-    dynamics.reward, dynamics.cost, taken = 0.0, 0.0, True
-    for step in range(len(actions)):
-        taken = taken and take(store, dynamics, actions[step], space.seed)
-    changes = collect(store, machine, space.delta)
+    taken, changes, last = True, 0, len(actions) - 1
+    for slipping in range(2 if dynamics.lets_slip and last else 1):
+        if taken:
+            dynamics.reward, dynamics.cost, space.length = 0.0, 0.0, 0
+            for step in range(len(actions)):
+                effect = EFFECT if slipping or step == last else INTENDED
+                if not take(store, dynamics, actions[step], effect, space.seed + last - step):
+                    break
+                space.length += 1
+            taken, changes = slipping > 0 or space.length == len(actions), collect(store, machine, space.delta)
     if store.atoms + ROOM_PER_CHANGE * changes >= len(store.rows) and not machine.lacks:
         machine.lacks = ATOMS
     space.changes = changes if taken and not machine.lacks else NOT_APPLICABLE

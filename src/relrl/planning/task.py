@@ -1,16 +1,20 @@
 """A planning task: action schemas, objects, an initial state and a goal."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from relrl.logic.arithmetic import STORED, functions_of, is_computed, stored
-from relrl.logic.atoms import Action, Atom, State, split_values, with_value
+from relrl.base.arrays import Floats
+from relrl.logic.arithmetic import STORED, bounds, expression_of, functions_of, is_computed, stored
+from relrl.logic.atoms import Action, Atom, State, has_value, split_values, with_value
 from relrl.logic.effects import NOTHING, Amount, Effect
 from relrl.logic.formulas import Axiom, Conjunction, literals_in
 from relrl.logic.queries import Literal
 from relrl.logic.vocabulary import is_formula
+
+Figures = TypeVar("Figures", float, Floats)
 
 
 class Resource(NamedTuple):
@@ -59,6 +63,10 @@ class Operator:
     rest: Effect = NOTHING
     """What it does beside the above: its rewards and updates, and what depends on conditions or chance."""
     gauge: Gauge | None = None
+    tries: float = 1.0
+    """If it stands for trying until it works, how often that is on average. Its costs are those of all the tries."""
+    intended: "Operator | None" = None
+    """If it is a move that may slip, the move that it is with good luck."""
 
     @property
     def action(self) -> Action:
@@ -98,6 +106,8 @@ class Task:
     """Computed: a plan's cost, from the state that it ends in. The operators' own costs are then 0."""
     tallies: frozenset[str] = frozenset()
     """The functions whose updates are left out, since only the metric reads them."""
+    with_all_luck: "Task | None" = field(default=None, compare=False, repr=False)
+    """If it is determinised in part: the task without that."""
 
     @cached_property
     def derived(self) -> set[str]:
@@ -146,6 +156,20 @@ class Task:
         init = [atom for atom in plain if atom[0] not in self.derived]
         return replace(self, init=init, values={**self.values, **{stored(term): values[term] for term in values}})
 
+    def basic(self, atoms: State) -> State:
+        """Without derived atoms, and the values that make no difference to a plan."""
+        if not (self.axioms or self.values):
+            return atoms
+        return frozenset(
+            each for each in atoms if (each[0] in self.changing if has_value(each) else each[0] not in self.derived)
+        )
+
+    def charge(self, cost: Figures, steps: Figures, reward: Figures) -> Figures:
+        """For a run, in typical actions. Where rewards are the costs, all of them count, and each step a little."""
+        if self.is_for_reward or not self.has_rewards:
+            return cost
+        return (self.free_cost * steps - reward) / self.unit_cost
+
     def atoms(self) -> Iterator[Atom]:
         """All that its metric, operators and axioms name."""
         yield from filter(None, [self.metric])
@@ -176,6 +200,11 @@ class Task:
         return any(operator.rest.is_random for operator in self.operators)
 
     @cached_property
+    def has_luck(self) -> bool:
+        """Whether its world has random outcomes, be it only in the number of tries."""
+        return self.is_random or any(operator.tries > 1 for operator in self.operators)
+
+    @cached_property
     def has_rewards(self) -> bool:
         return any(operator.rest.has_rewards for operator in self.operators)
 
@@ -189,16 +218,26 @@ class Task:
 
     def _most(self, amounts: Sequence[Amount], sign: int) -> float:
         """The most that the amounts can add up to, with this sign."""
-        return sum(
-            sign * each
-            if isinstance(each, float)
-            else max((sign * value for atom, value in self.values.items() if atom[0] == each[0]), default=0)
+        expressions = (
+            each if isinstance(each, float) else expression_of(each) if is_computed(each[0]) else each
             for each in amounts
         )
+        return sum(max(sign * end for end in bounds(each, self._range_of)) for each in expressions)
+
+    def _range_of(self, term: Atom) -> tuple[float, float]:
+        """A function that changes is taken to stay at 0 or above, if it starts so."""
+        name = term[0].removeprefix(STORED)
+        values = [value for atom, value in self.values.items() if atom[0] == STORED + name] or [0.0]
+        if name in self.changing:
+            return 0.0 if min(values) >= 0 else -math.inf, math.inf
+        return min(values), max(values)
+
+    def operator(self, action: Atom) -> Operator:
+        return next(each for each in self.operators if each.name == action[0])
 
     def successor(self, state: State, action: Atom) -> State:
-        """The state after the adds and deletes of an applicable action."""
-        operator = next(each for each in self.operators if each.name == action[0])
+        """The state after the adds and deletes of an applicable action, if it does not slip."""
+        operator = (written := self.operator(action)).intended or written
         binding = dict(zip(operator.variables, action[1:], strict=True))
         deletes, adds = (
             {Literal(atom).ground(binding).atom for atom in part} for part in (operator.deletes, operator.adds)

@@ -46,6 +46,10 @@ class Policy(ABC):
         """Its greedy runs from where the episode stands, if it has a faster way than through the world."""
         return None
 
+    def deliberate(self, situation: Situation, rng: Random, seconds: float, steps_left: int) -> Atom | None:
+        """Its choice after thinking for so long, where it can imagine the world by itself."""
+        return None
+
     def account(self, situation: Situation, chosen: Atom) -> Iterator[str]:
         """Lines about the chosen action and its nearest rivals."""
         values = dict(zip(situation.actions, self.values(situation).tolist(), strict=True))

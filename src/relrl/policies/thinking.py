@@ -5,48 +5,22 @@ are clearly behind drop out. The policy's own choice stands unless another has e
 """
 
 import copy
-import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
 
-from relrl.base.clock import TimeLimit, checkpoint
 from relrl.base.errors import OptionError
 from relrl.base.options import require_range
 from relrl.logic.atoms import Atom
 from relrl.policies.bound import BoundChooser
 from relrl.policies.protocol import Chooser, Policy
+from relrl.policies.racing import DEPTH, MOST_RIVALS, better_rival
 from relrl.policies.trails import EpisodeTrail, Trail
 from relrl.worlds.checker import can_branch, is_about_rewards
 from relrl.worlds.protocol import Episode, World, name_of
 from relrl.worlds.situations import Situation
 
-MOST_RIVALS = 12
-FIRST_SAMPLES, MOST_SAMPLES = 4, 2000
-"""No rival drops out before the first."""
-CONFIDENCE, HOPELESS = 1.0, 2.0
-"""In standard errors: the lead that a rival needs, and the lag at which it drops out."""
-DISCOUNT, DEPTH = 0.93, 30
-"""Where there is no goal to reach, luck outweighs what a choice does later than this."""
-GOAL_DISCOUNT = 0.99
-SURE = 30
-"""After so many samples without any difference, a rival is taken to make none."""
-
-
-@dataclass
-class _Gains:
-    count: int = 0
-    total: float = 0.0
-    squares: float = 0.0
-
-    def add(self, gain: float) -> None:
-        self.count, self.total, self.squares = self.count + 1, self.total + gain, self.squares + gain * gain
-
-    def bound(self, errors: float) -> float:
-        """The mean, plus so many standard errors."""
-        if self.count < 2:
-            return math.copysign(math.inf, errors)
-        variance = max(self.squares - self.total**2 / self.count, 0.0) / (self.count - 1)
-        return self.total / self.count + errors * math.sqrt(variance / self.count)
+DISCOUNT, GOAL_DISCOUNT = 0.93, 0.99
 
 
 @dataclass
@@ -68,18 +42,24 @@ class Thinker:
 
     def act(self, world: World, episode: Episode, luck: Random, rng: Random, steps_left: int | None = None) -> Atom:
         """`luck` is what the episode was begun with. It is left as it was, and nothing is learned of its next draws."""
+        steps_left, policy = steps_left or episode.max_steps, self.policy
+        if isinstance(policy, Policy) and (
+            action := policy.deliberate(episode.situation, rng, self.seconds, steps_left)
+        ):
+            return action
         if world is not self._world:
             self._suit(world)
-        own, state = self.policy.choose(episode.situation, rng), luck.getstate()
-        gains = {action: _Gains() for action in self._rivals(episode.situation, own, rng)}
+        own, state, depth = policy.choose(episode.situation, rng), luck.getstate(), min(self._depth, steps_left)
+        trail = self._trail(world, episode, luck, steps_left)
+
+        def sample(seed: int, rivals: Iterable[Atom]) -> Iterator[float]:
+            trail.follow(seed, depth, self._discount, own)
+            return (trail.branch(0, rival, depth, self._discount) for rival in rivals)
+
         try:
-            with TimeLimit(self.seconds):
-                trail = self._trail(world, episode, luck, steps_left := steps_left or episode.max_steps)
-                _sample(trail, own, gains, min(self._depth, steps_left), self._discount, Random(rng.getrandbits(60)))
+            return better_rival(self._rivals(episode.situation, own, rng), sample, self.seconds, rng) or own
         finally:
             luck.setstate(state)
-        leads = {own: 1e-9} | {action: each.bound(-CONFIDENCE) for action, each in gains.items()}
-        return max(leads, key=leads.__getitem__)
 
     def _suit(self, world: World) -> None:
         if not can_branch(world):
@@ -109,27 +89,11 @@ class Thinker:
         return EpisodeTrail(world, episode, luck, steps_left, pick)
 
 
-def _sample(trail: Trail, own: Atom, gains: dict[Atom, _Gains], depth: int, discount: float, rng: Random) -> None:
-    rivals = dict(gains)
-    for samples in range(1, MOST_SAMPLES):
-        if not rivals:
-            return
-        checkpoint()
-        trail.follow(rng.getrandbits(60), depth, discount, own)
-        for action, each in rivals.items():
-            each.add(trail.branch(0, action, depth, discount))
-        if samples >= FIRST_SAMPLES:
-            best = max(0.0, *(each.bound(-HOPELESS) for each in rivals.values()))
-            rivals = {
-                action: each
-                for action, each in rivals.items()
-                if each.bound(HOPELESS) >= best and (samples < SURE or each.bound(1) > each.bound(-1) + 1e-9)
-            }
-
-
 class _BoundThinker(BoundChooser):
     def __init__(self, thinker: Thinker, world: World) -> None:
         super().__init__(thinker.policy.choose, world)
+        if isinstance(thinker.policy, Policy):
+            thinker.policy.bind(world)  # It forgets its last run.
         self._thinker = thinker
 
     def _act(self, episode: Episode, luck: Random, ties: Random) -> Atom:

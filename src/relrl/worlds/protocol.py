@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum
 from random import Random
@@ -87,6 +87,11 @@ class PlanningProblem(ABC):
     """A world whose episodes follow its task's schemas exactly. It vouches for that by deriving from this class."""
 
     has_goal: bool
+
+    @property
+    def starts(self) -> Sequence["PlanningProblem"]:
+        """Itself; or if its initial state is random, at least two problems that each have one draw of it."""
+        return [self]
 
     @property
     @abstractmethod
@@ -175,10 +180,10 @@ def require_atoms(atoms: Iterable[Atom], source: str) -> State:
 
 
 def tasks_of(world: World) -> list[PlanningProblem]:
-    """The world's problems, if they all have goals and schemas."""
+    """The world's problems, if they all have goals and schemas. Each has one initial state."""
     problems = list(world.problems.values()) if isinstance(world, HasProblems) else [world]
     fit = [each for each in problems if isinstance(each, PlanningProblem) and each.has_goal]
-    return fit if len(fit) == len(problems) else []
+    return [start for each in fit for start in each.starts] if len(fit) == len(problems) else []
 
 
 def has_goal(world: World) -> bool:

@@ -52,10 +52,7 @@ def _returns(task: Task, results: Floats) -> Floats:
 
 
 def _costs(task: Task, results: Floats) -> Floats:
-    """In typical actions. Where rewards are the costs, they count whatever they depend on, and each step a little."""
-    if task.is_for_reward or not task.has_rewards:
-        return results[:, TOTAL_COST]
-    return (task.free_cost * results[:, STEPS] - results[:, REWARD]) / task.unit_cost
+    return task.charge(results[:, TOTAL_COST], results[:, STEPS], results[:, REWARD])
 
 
 def _has_random_costs(task: Task) -> bool:
@@ -67,7 +64,7 @@ def _grain(task: Task) -> float:
     """A reward that is small beside all that the task mentions."""
     parts = [part for operator in task.operators for part in operator.rest.parts()]
     numbers = [each for part in parts for each in part.rewards + part.penalties if isinstance(each, float)]
-    return 0.1 * min(abs(each) for each in (*numbers, *task.values.values(), task.goal_reward) if each)
+    return 0.1 * min((abs(each) for each in (*numbers, *task.values.values(), task.goal_reward) if each), default=1)
 
 
 class CompiledCollector:

@@ -42,7 +42,8 @@ class Practice:
 
     @cached_property
     def _runner(self) -> Runner:
-        return Runner(self.task, self.index, MOST_RELAXED)
+        (runner := Runner(self.task, self.index, MOST_RELAXED)).let_slip()
+        return runner
 
     @cached_property
     def _plan(self) -> Ints:

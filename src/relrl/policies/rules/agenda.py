@@ -10,7 +10,6 @@ from random import Random
 
 import numpy as np
 
-from relrl.base.arrays import Flags
 from relrl.features.expressions.feature import Weights
 from relrl.features.expressions.state import flip_open
 from relrl.logic.store import ARITY
@@ -63,7 +62,7 @@ def follow_agenda(
     parts, steps = [run.plan[:0]], 0
     for number, goal in enumerate(agenda):
         set_wanted(runner, [goal], True)
-        before = state.store.true.copy()
+        before = runner.mark()
         for tries in range(TRIES):
             if tries < len(scorers):
                 runner.use(scorers[tries])
@@ -76,7 +75,7 @@ def follow_agenda(
                 yield len(agenda) - number
             if not state.open_goals:
                 break
-            _go_back(runner, before)
+            runner.go_back(before)
         else:
             return
         scorers = list(dict.fromkeys([runner.scorer, *scorers]))[:KEPT]
@@ -84,13 +83,6 @@ def follow_agenda(
         steps += run.steps
     run.plan, run.steps = np.concatenate(parts), steps
     yield 0
-
-
-def _go_back(runner: Runner, true: Flags) -> None:
-    state = runner.space.state
-    changed = np.flatnonzero(state.store.true != np.pad(true, (0, len(state.store.true) - len(true))))
-    change(state, changed[state.store.rows[changed, 0] < runner.space.own_predicates].astype(np.int32))
-    runner.features.catch_up()
 
 
 def set_wanted(runner: Runner, atoms: Iterable[int], is_wanted: bool) -> None:

@@ -42,7 +42,7 @@ class BoundRules(BoundPolicy):
     def run(self, luck: Random, ties: Random, max_steps: int | None) -> None:
         """Luck and rewards are left to the world."""
         task = self.runner.task
-        if task.is_random or task.has_rewards:
+        if task.has_luck or task.has_rewards:
             super().run(luck, ties, max_steps)
         else:
             for _ in self._go(ties, max_steps):
@@ -112,7 +112,7 @@ class BoundRules(BoundPolicy):
     def explain(self, luck: Random, ties: Random, step: int) -> Iterator[str]:
         """The macro-action that the step belongs to, with the rules that score it. Under chance, it is chosen anew."""
         runner, run = self.runner, self.runner.run
-        if runner.task.is_random:
+        if runner.task.has_luck:
             if not (rollout := (yield from self._walk(luck, ties, step))):
                 return
             self._return_to(rollout.episode.situation.state, ties.getrandbits(60))
@@ -120,7 +120,7 @@ class BoundRules(BoundPolicy):
             runner.rewind(for_plan=not runner.task.has_rewards)
             restart(run, ties.getrandbits(60))
         while (is_open := runner.space.state.open_goals) and runner.decide():
-            if runner.task.is_random or run.steps + runner.space.length >= step:
+            if runner.task.has_luck or run.steps + runner.space.length >= step:
                 if run.steps:
                     yield f"After {counted(run.steps, 'step')}, with {counted(is_open, 'goal')} open:"
                 yield from self._rivals()

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import Any
 
@@ -16,9 +16,10 @@ from relrl.policies.protocol import Policy
 from relrl.policies.rules.bound import BoundRules, reasons_for
 from relrl.policies.rules.factored import GREEDY, FactoredTrail
 from relrl.policies.rules.listed import ListedActions
+from relrl.policies.rules.look_ahead import BestPlan, RivalRuns
 from relrl.policies.rules.retargeting import retarget
 from relrl.policies.rules.rule_set import Rules
-from relrl.policies.rules.runner import Runner, index_for
+from relrl.policies.rules.runner import Advice, Runner, index_for
 from relrl.policies.rules.scoring import Scorer
 from relrl.policies.trails import Trail
 from relrl.worlds.protocol import Episode, FactoredEpisode, World, tasks_of
@@ -38,6 +39,8 @@ class RulePolicy(Policy):
         self._expected: State | None = None
         self._end: State | None = None  # Where the runner stands: at the end of the pending actions.
         self._pending: deque[Atom] = deque()
+        self._trying: tuple[State, Atom] | None = None
+        self._look_ahead: RivalRuns | BestPlan | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules,)
@@ -79,10 +82,41 @@ class RulePolicy(Policy):
     def choose(self, situation: Situation, rng: Random) -> Atom:
         if situation.task is None or not situation.actions:
             return super().choose(situation.narrowed(), rng)
-        task, runner = situation.task(), self._runner
-        state = _basic(situation.state, task)
-        if runner is None or runner.task is not task:
-            runner = self._take_runner(task)
+        task, state = self._face(situation.task(), situation.state)
+        return self._repeated(state) or self._next(task, state, situation, rng)
+
+    def deliberate(self, situation: Situation, rng: Random, seconds: float, steps_left: int) -> Atom | None:
+        if situation.task is None or not situation.actions:
+            return None
+        task, state = self._face(given := situation.task(), situation.state)
+        if self._look_ahead is None or self._look_ahead.runner.task is not given:
+            kind = RivalRuns if task.is_random or task.is_for_reward else BestPlan
+            self._look_ahead = kind(self._new_runner(given))
+        look_ahead, again = self._look_ahead, self._repeated(state)
+        if isinstance(look_ahead, RivalRuns):
+            advise = partial(look_ahead.better, state, seconds=seconds, steps_left=steps_left, rng=rng)
+            return again or self._next(task, state, situation, rng, advise)
+        look_ahead.improve(None if again else state, seconds, steps_left, rng)
+        if not again and (planned := look_ahead.take_next()):
+            return self._noted(task, state, planned)
+        return again or self._next(task, state, situation, rng)
+
+    def _face(self, task: Task, state: State) -> tuple[Task, State]:
+        """Both as the runner has them."""
+        runner = self._runner if self._runner and self._runner.task is task else self._take_runner(task)
+        return runner.space.task, task.basic(state)
+
+    def _repeated(self, state: State) -> Atom | None:
+        """The last action, if it is one to try until it works, and has not."""
+        return self._trying[1] if self._trying and self._trying[0] == state else None
+
+    def _noted(self, task: Task, state: State, action: Atom) -> Atom:
+        self._trying = (state, action) if task.has_luck and task.operator(action).tries > 1 else None
+        return action
+
+    def _next(self, task: Task, state: State, situation: Situation, rng: Random, advise: Advice | None = None) -> Atom:
+        runner = self._runner
+        assert runner
         if self._end is None:
             runner.rewind()
             runner.start_after(state ^ task.state, rng.getrandbits(60))
@@ -92,21 +126,21 @@ class RulePolicy(Policy):
             self._pending.clear()
             runner.start_after(state ^ self._end, rng.getrandbits(60))
         if not self._pending:
-            actions, changed = runner.step()
+            actions, changed = runner.step(advise)
             self._pending.extend(actions)
-            self._end = _basic(changed, task) ^ state
+            self._end = task.basic(changed) ^ state
         if not self._pending:  # Every way on has been taken before, or nothing can change.
-            self._expected = None
+            self._expected = self._trying = None
             return rng.choice(situation.actions)
         action = self._pending.popleft()
         self._expected = task.successor(state, action) if self._pending else self._end
-        return action
+        return self._noted(task, state, action)
 
     def _return_to(self, state: State, seed: int) -> None:
         """Put the runner in that state, wherever it stands."""
         assert self._runner
         runner = self._take_runner(self._runner.task)
-        runner.start_after(_basic(state, runner.task) ^ runner.task.state, seed)
+        runner.start_after(runner.task.basic(state) ^ runner.task.state, seed)
 
     def _is_expected(self, state: State, situation: Situation) -> bool:
         """On the way, the numbers are not foreseen."""
@@ -117,14 +151,17 @@ class RulePolicy(Policy):
     def _take_runner(self, task: Task) -> Runner:
         """The rules on `task`, compiled. The policy forgets the run that it was on."""
         if self._runner is None or self._runner.task is not task:
-            index = index_for(task, sorted(factors_in([*self.rules.weights, *self.rules.fallback])))
-            runner = Runner(task, index, resources=self.rules.knows_resources)
-            runner.use(runner.compile(self._weights_for(runner)))
-            self._runner = runner
+            self._runner = self._new_runner(task)
         self._runner.rewind()
-        self._expected = self._end = None
+        self._expected = self._end = self._trying = None
         self._pending.clear()
         return self._runner
+
+    def _new_runner(self, task: Task) -> Runner:
+        index = index_for(task, sorted(factors_in([*self.rules.weights, *self.rules.fallback])))
+        runner = Runner(task, index, resources=self.rules.knows_resources, luck=self.rules.knows_luck)
+        runner.use(runner.compile(self._weights_for(runner)))
+        return runner
 
     def _weights_for(self, runner: Runner) -> Weights:
         return self.rules.fallback if self.rules.fallback and not runner.space.relaxed_plan() else self.rules.weights
@@ -134,12 +171,3 @@ class RulePolicy(Policy):
         weights = self.rules.fallback or self.rules.weights
         actions, index = sorted({feature.action for feature in weights}), FeatureIndex([], factors_in(weights))
         return ListedActions(index, actions), Scorer(weights, actions, index)
-
-
-def _basic(atoms: State, task: Task) -> State:
-    """Without derived atoms, and the values that make no difference to a plan."""
-    if not (task.axioms or task.values):
-        return atoms
-    return frozenset(
-        each for each in atoms if (each[0] in task.changing if has_value(each) else each[0] not in task.derived)
-    )

@@ -16,7 +16,7 @@ from relrl.policies.rules.importance import Importance
 from relrl.regressors.protocol import Arrays, Configured, Packed
 from relrl.worlds.protocol import World, tasks_of
 
-FALLBACK, FREE_TRAVEL = "fallback:", "free travel only"
+FALLBACK, FREE_TRAVEL, PERSISTS = "fallback:", "free travel only", "persist through bad luck"
 _VARIABLE = re.compile(VARIABLE)
 
 
@@ -62,6 +62,8 @@ class Rules(Configured):
     """Of the `weights`, as far as it has been measured."""
     knows_resources: bool = True
     """Whether it was learned with macro-actions that use a resource. Its rules mean little with other ones."""
+    knows_luck: bool = False
+    """Whether it was learned with macro-actions that try until they work, or travel by moves that may slip."""
     unit = "rule"
     uses_numbers = True
 
@@ -78,8 +80,10 @@ class Rules(Configured):
         return replace(rules, parameters=parameters, importance=importance, knows_resources=True)
 
     def adapted(self, world: World, options: Options, published: Options) -> Self:
-        named = {each.name: each.variables for problem in tasks_of(world)[:1] for each in problem.task.operators}
-        return replace(super().adapted(world, options, published), parameters={**self.parameters, **named})
+        tasks, rules = [problem.task for problem in tasks_of(world)[:1]], super().adapted(world, options, published)
+        named = {each.name: each.variables for task in tasks for each in task.operators}
+        knows_luck = self.knows_luck or any(task.with_all_luck for task in tasks)
+        return replace(rules, parameters={**self.parameters, **named}, knows_luck=knows_luck)
 
     def names(self, action: Action) -> Sequence[str]:
         known = self.parameters.get(action.name, ())
@@ -99,6 +103,8 @@ class Rules(Configured):
         yield from (f"# {legend}" for legend in sorted({node.legend for node in nodes} - {""}, reverse=True))
         if not self.knows_resources:
             yield f"{FREE_TRAVEL}  # It was learned without macro-actions that use a resource."
+        if self.knows_luck:
+            yield f"{PERSISTS}  # An action that fails is tried again, and travel may slip."
         yield from lines_of(self.weights, self.names, self.importance)
         if self.fallback:
             yield ""
@@ -108,8 +114,9 @@ class Rules(Configured):
     def pack(self) -> Packed:
         lists = {"rules": pack_rules(self.weights), "fallback": pack_rules(self.fallback)}
         importance = [self.importance.get(feature) for feature in self.weights]
-        others = {"parameters": dict(self.parameters), "importance": importance, "resources": self.knows_resources}
-        return {"settings": self.settings, **lists, **others}, {}
+        others = {"parameters": dict(self.parameters), "importance": importance}
+        macros = {"resources": self.knows_resources, "luck": self.knows_luck}
+        return {"settings": self.settings, **lists, **others, **macros}, {}
 
     @classmethod
     def unpack(cls, values: Mapping[str, Any], arrays: Arrays) -> Self:
@@ -117,5 +124,5 @@ class Rules(Configured):
         settings, weights = cls.configured(values["settings"]), unpack_rules(values["rules"])
         figures = zip(weights, values["importance"], strict=False)
         importance = {feature: Importance(*(unpacked(float, one) for one in each)) for feature, each in figures if each}
-        fallback, knows_resources = unpack_rules(values["fallback"]), unpacked(bool, values["resources"])
-        return cls(settings, weights, fallback, parameters, importance, knows_resources)
+        macros = (unpacked(bool, values[key]) for key in ("resources", "luck"))
+        return cls(settings, weights, unpack_rules(values["fallback"]), parameters, importance, *macros)

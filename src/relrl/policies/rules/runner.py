@@ -1,11 +1,12 @@
 """A task made ready for rules to run on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
-from relrl.base.arrays import Floats, Ints, as_int, with_room
+from relrl.base.arrays import Flags, Floats, Ints, as_int, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.features.expressions.bases import Number
@@ -17,6 +18,7 @@ from relrl.logic.atoms import Atom, State
 from relrl.logic.bytecode import ADD, DELETE
 from relrl.logic.interpreter import ATOM, KIND
 from relrl.logic.symbols import AtomList
+from relrl.planning.lifted_state import change
 from relrl.planning.macro_actions import MacroActions
 from relrl.planning.moves import moves_of
 from relrl.planning.state_space import MAX_RELAXED, StateSpace
@@ -27,6 +29,9 @@ from relrl.policies.rules.ranker import FIRST_ROOM, Ranker
 from relrl.policies.rules.scoring import Scorer, score_rules
 from relrl.policies.rules.top_k import TopK, recall
 from relrl.policies.rules.variable_domains import forget_scores
+
+Advice: TypeAlias = Callable[[Ints], Ints | None]
+"""For the macro-action that the rules choose, a better one or None."""
 
 
 def index_for(task: Task, expressions: Iterable[Number]) -> FeatureIndex:
@@ -39,9 +44,16 @@ class Runner:
     """Use an instance from one thread at a time. In a task too large to relax, rules find nothing needed."""
 
     def __init__(
-        self, task: Task, index: FeatureIndex, most_relaxed: int = MAX_RELAXED, resources: bool = True
+        self,
+        task: Task,
+        index: FeatureIndex,
+        most_relaxed: int = MAX_RELAXED,
+        resources: bool = True,
+        luck: bool = True,
     ) -> None:
+        """The flags say whether macro-actions cover travel that uses a resource, and luck that only delays."""
         self.task, self.index = task, index
+        task = task if luck else task.with_all_luck or task
         task = task if resources else replace(task, operators=[replace(each, gauge=None) for each in task.operators])
         self.space = space = StateSpace(task, [each.arity for each in index.relations][len(task.arities) :])
         self.features = FeatureState(index, space.state, space.actions.width - 1, space)
@@ -53,6 +65,10 @@ class Runner:
         if any(each.status in RELAXED for each in index.relations) and (relaxed := space.relaxed_plan(most_relaxed)):
             self.features.follow(relaxed)
         self.grow()
+
+    def let_slip(self) -> None:
+        """For runs that stand in for the world. One that only chooses takes each move to go as intended."""
+        self.space.dynamics.lets_slip = any(operator.intended for operator in self.space.task.operators)
 
     def compile(self, weights: Weights) -> Scorer:
         return Scorer(weights, [operator.action for operator in self.task.operators], self.index)
@@ -119,6 +135,18 @@ class Runner:
         self.features.catch_up()
         runs.begin_here(self.run, seed)
 
+    def mark(self) -> Flags:
+        """The present state, for `go_back`."""
+        return self.space.store.true.copy()
+
+    def go_back(self, mark: Flags) -> None:
+        store = self.space.store
+        differs = store.true.copy()
+        differs[: len(mark)] ^= mark
+        changed = np.flatnonzero(differs).astype(np.int32)
+        change(self.space.state, changed[store.rows[changed, 0] < self.space.own_predicates])
+        self.features.catch_up()
+
     def correct(self, changed: State, seed: int) -> None:
         """As `start_after`; but if the last action's luck explains these atoms, the same run goes on."""
         machine = self.space.dynamics.machine
@@ -139,6 +167,11 @@ class Runner:
             self.grow()
         return status == runs.GOING
 
+    def attempt(self, action: Ints) -> bool:
+        """Try this macro-action, with the luck of the run's next decision."""
+        self.space.seed = runs.luck_of(self.run) >> 1
+        return self.ranker.macros.attempt(action)
+
     def contributions(self) -> tuple[Floats, int]:
         """After `decide`: what each rule adds to each of the best macro-actions in `top`, and which one it chose."""
         ranker, scorer = self.ranker, self.scorer
@@ -150,11 +183,13 @@ class Runner:
         _weigh(self.features, scorer, top, parts := np.zeros((top.count, len(scorer.rules))))
         return parts, place
 
-    def step(self) -> tuple[Sequence[Atom], State]:
-        """Take the best macro-action that leads on, if there is one. Returns its actions, and the atoms that change."""
+    def step(self, advise: Advice | None = None) -> tuple[Sequence[Atom], State]:
+        """Take the best macro-action that leads on, or one that is advised for it. Returns its steps and changes."""
         before = self.run.steps
         if not self.decide():
             return [], frozenset()
+        if advise and (better := advise(self.ranker.top.rows[self.run.chosen])) is not None:
+            self.attempt(better)
         runs.commit(self.run)
         return self.plan(before), self.space.named(self.space.delta[: self.space.changes])
 

@@ -111,9 +111,14 @@ def work_of(run: Run) -> int:
 
 
 @kernel
+def luck_of(run: Run) -> int:
+    return int(np.int64(mix(np.uint64(run.seed), run.decisions) >> np.uint64(1)))
+
+
+@kernel
 def seed_decision(run: Run) -> None:
     """Each attempt of one decision has the same luck."""
-    run.ranker.seed = int(np.int64(mix(np.uint64(run.seed), run.decisions) >> np.uint64(1)))
+    run.ranker.seed = luck_of(run)
     run.space.seed = run.ranker.seed >> 1
 
 

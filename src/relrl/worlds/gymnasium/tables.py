@@ -76,7 +76,7 @@ def _require_room(size: int, kind: str) -> None:
 
 
 def _tables_of_problem(world: World) -> Tables:
-    if isinstance(world, ProblemWorld):
+    if isinstance(world, ProblemWorld) and not world.problem.chances:
         return Tables(_pddl_atoms(world), _pddl_actions(world), 0)
     if isinstance(world, Lists):
         return Tables(world.all_atoms(), world.all_actions(), 0)

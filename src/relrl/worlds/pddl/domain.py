@@ -62,15 +62,11 @@ def parse_domain(source: Source, definition: Definition) -> Domain:
 
 
 def _check_functions(source: Source, domain: Domain, nodes: list[Node]) -> None:
-    parts = [part for schema in domain.schemas.values() for part in schema.effect.parts()]
-    rewards = {each[0] for part in parts for each in part.rewards + part.penalties if isinstance(each, tuple)}
-    faults = dict.fromkeys(rewards & {*domain.changing, TOTAL_COST}, "can change, so it cannot be a reward")
-    for name in domain.changing & domain.predicates.keys():
+    for name in sorted(domain.changing & domain.predicates.keys()):
         if len(domain.predicates[name]) > len(domain.functions[name]):  # Their atoms would look alike.
-            faults[name] = "is also a predicate, with more arguments. Rename one"
-    for name in sorted(faults):
-        places = ((node, at) for node in nodes for at, item in enumerate(node) if item[:1] == [name])
-        raise source.error(f"the function {quote(name)} {faults[name]}.", *next(places, (nodes[0], 0)))
+            places = ((node, at) for node in nodes for at, item in enumerate(node) if item[:1] == [name])
+            message = f"the function {quote(name)} is also a predicate, with more arguments. Rename one."
+            raise source.error(message, *next(places, (nodes[0], 0)))
 
 
 def _types(source: Source, nodes: list[Node]) -> dict[str, frozenset[str]]:

@@ -1,6 +1,7 @@
 """Reading effects."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from relrl.base.errors import quote
@@ -34,7 +35,7 @@ def read_effect(scope: Scope, parent: Node, index: int) -> Effect:
                 variables, inner = scope.declare(scope.source.child(node, 1, "variables in brackets"), 0)
                 return _for_all(variables, read_effect(inner, node, 2))
             case "probabilistic":
-                return _chance(scope, node)
+                return read_chance(scope, node, read_effect)
             case word if word in UPDATES:
                 return _update(scope, node)
     return Effect(adds=(require_basic(scope, scope.atom(parent, index), parent, index),))
@@ -58,14 +59,14 @@ def _for_all(variables: Variables, effect: Effect) -> Effect:
     return Effect(branches=(*branches, *[When(variables, (), rest)] * (rest != NOTHING)))
 
 
-def _chance(scope: Scope, node: Node) -> Effect:
+def read_chance(scope: Scope, node: Node, read_outcome: Callable[[Scope, Node, int], Effect]) -> Effect:
     """What the probabilities leave of 1 is the chance that nothing happens."""
     outcomes = []
     for place in range(1, max(len(node), 2), 2):
         probability = scope.number(node, place, "a probability from 0 to 1, such as 0.25 or 1/4", 0, 1)
         if place + 1 == len(node):
             raise scope.source.error("expected the effect that has this probability.", node, place + 1)
-        outcomes.append((probability, read_effect(scope, node, place + 1)))
+        outcomes.append((probability, read_outcome(scope, node, place + 1)))
     total = math.fsum(probability for probability, _ in outcomes)
     if total > 1 + ROUNDED_UP:
         raise scope.source.error(f"these probabilities add up to {total:.6g}, which is more than 1.", node, 0)
@@ -97,8 +98,8 @@ def update_by(word: str, target: Atom, amount: Numeric) -> Update:
 
 
 def _reward(scope: Scope, node: Node, gains: bool) -> Effect:
-    if isinstance(amount := scope.numeric(node, 2), Operation):
-        raise scope.source.error("a reward must be a number or a static function.", node, 2)
+    written = scope.numeric(node, 2)
+    amount = computed(written) if isinstance(written, Operation) else written
     if isinstance(amount, float) and amount < 0:
         amount, gains = -amount, not gains
     return Effect(rewards=(amount,)) if gains else Effect(penalties=(amount,))

@@ -68,6 +68,12 @@ class ProblemFiles:
             raise PddlError(f"{self.named}: a domain needs problems. Give problem files or folders after it.")
         return list(self.domain_of)
 
+    def has_random_start(self, path: Path) -> bool:
+        """Few files have the word, so most need not be parsed."""
+        with suppress(OSError, RelrlError):
+            return b"probabilistic" in path.read_bytes().lower() and bool(self.read(path).chances)
+        return False
+
     def read(self, path: Path, *, own_domain: bool = True) -> Problem:
         """Without `own_domain`, a domain that was named counts, whatever the problem has of its own."""
         file = self.domain_of[path] if own_domain or not self.named else self.named

@@ -38,7 +38,8 @@ class MissingValues:
 
     def in_effect(self, effect: Effect, binding: Mapping[str, str]) -> Iterator[Atom]:
         """The terms that it reads wherever it may happen."""
-        read = [each for each in effect.costs + effect.rewards + effect.penalties if isinstance(each, tuple)]
+        amounts = (each for each in effect.costs + effect.rewards + effect.penalties if isinstance(each, tuple))
+        read = [term for each in amounts for term in terms_in(expression_of(each) if is_computed(each[0]) else each)]
         for update in effect.updates:
             read += [*([] if update.assigns else [update.target]), *terms_in(expression_of(update.amount))]
         yield from (term for each in read if (term := Literal(each).ground(binding).atom) not in self.valued)

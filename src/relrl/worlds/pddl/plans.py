@@ -29,9 +29,11 @@ def format_plan(plan: Iterable[Atom]) -> str:
 def require_plannable(problem: Problem, consequence: str) -> None:
     if not problem.has_goal:
         raise OptionError(f"{problem.name} has no goal, so {consequence}. Measure a model's rewards with evaluate.")
-    if (domain := problem.domain).is_random:
+    if (domain := problem.domain).is_random or problem.chances:
+        random = f"actions of {domain.name} have random outcomes"
+        cause = random if domain.is_random else f"{problem.name} has a random initial state"
         raise OptionError(
-            f"actions of {domain.name} have random outcomes, so {consequence}: what to do next depends on what has "
+            f"{cause}, so {consequence}: what to do next depends on what has "
             "happened. Use evaluate without --search or --output, or run model.policy(world) in your own loop."
         )
 

@@ -6,17 +6,21 @@ A problem that maximises the reward earns what its files say instead.
 """
 
 import copy
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cached_property, partial
+from itertools import product
 from random import Random
 from statistics import median_high
 from typing import NamedTuple, Self
 
 from relrl.base.errors import IllegalActionError, LimitError
+from relrl.base.seeds import stream
 from relrl.logic.arithmetic import expression_of, stored, terms_in
 from relrl.logic.atoms import Atom, State, as_label, with_value
+from relrl.logic.effects import combined
 from relrl.logic.formulas import type_atom
 from relrl.logic.vocabulary import Vocabulary, is_formula
 from relrl.planning.preprocessing import for_planning, metric_cost, metric_weights
@@ -35,6 +39,8 @@ from relrl.worlds.situations import Sequel, Situation
 FREE_SHARE = 0.1
 PATIENCE_WITH_CHANCE = 3
 MOST_GAP = 10_000
+MOST_STARTS = 16
+"""Of a random initial state, so many are learned on."""
 
 
 class CostScale(NamedTuple):
@@ -55,7 +61,8 @@ class ProblemWorld(PlanningProblem):
         self.name, self.title = problem.domain.name, problem.name
         self.vocabulary = vocabulary or _vocabulary(problem.domain)
         self.constants = frozenset(problem.domain.constants)
-        self.deterministic, self.has_goal = not problem.domain.is_random, problem.has_goal
+        self.deterministic, self.has_goal = not (problem.domain.is_random or problem.chances), problem.has_goal
+        self._drawn: dict[State, Self] = {}
 
     @cached_property
     def _task(self) -> Task:
@@ -97,7 +104,13 @@ class ProblemWorld(PlanningProblem):
     @cached_property
     def task(self) -> Task:
         """Each constant is marked by a predicate of its own, so that rules can name it."""
-        task = for_planning(self._task, *self._planning_scale, self.problem.maximises_reward)
+        task = self._planned(determinises=True)
+        if any(each.tries > 1 or each.intended for each in task.operators):
+            return replace(task, with_all_luck=self._planned(determinises=False))
+        return task
+
+    def _planned(self, determinises: bool) -> Task:
+        task = for_planning(self._task, *self._planning_scale, self.problem.maximises_reward, determinises)
         marks = [(f"is:{name}", name) for name in self.constants]
         arities = {**task.arities, **{predicate: 1 for predicate, _ in marks}}
         return replace(task, arities=arities, init=[*task.init, *marks])
@@ -105,6 +118,8 @@ class ProblemWorld(PlanningProblem):
     @cached_property
     def goal_forms(self) -> frozenset[str]:
         """The predicates of the goal's literals that can change."""
+        if self.problem.chances:
+            return frozenset[str]().union(*(start.goal_forms for start in self.starts))
         fluents = self.problem.domain.fluents
         with suppress(LimitError):  # It is the task's to report, as a failure of this one problem.
             goal = GroundGoal(self.problem, fluents)
@@ -132,17 +147,49 @@ class ProblemWorld(PlanningProblem):
         return validate_plan(self.simulator, plan) if cost is None else Verdict(cost)
 
     def has_made(self, situation: Situation) -> bool:
-        return situation.goal is vars(self).get("goal")
+        return situation.goal is vars(self).get("goal") or any(
+            each.has_made(situation) for each in self._drawn.values()
+        )
 
     def situation_like(self, other: Situation) -> Situation:
-        return self.situation(self.simulator.state_of(other.state))
+        return self.situation_with(other.state | (other.facts & self.problem.unsure))
+
+    def situation_with(self, atoms: Iterable[Atom]) -> Situation:
+        """Where these atoms are true. Of the static ones, those that depend on the start's luck are enough."""
+        atoms = frozenset(map(tuple, atoms))
+        if not self.problem.chances:
+            return self.situation(self.simulator.state_of(atoms))
+        changing = self.problem.domain.fluents | self.problem.domain.changing
+        drawn = frozenset(atom for atom in self.problem.unsure if atom[0] not in changing) & atoms
+        start = self._starting_with(drawn)
+        given = atoms - drawn
+        return start.situation_with(given if given.isdisjoint(start.facts) else given | (drawn & start.facts))
 
     @property
     def initial(self) -> State:
         return self.simulator.initial
 
     def begin(self, rng: Random) -> Episode:
-        return PddlEpisode(self, rng)
+        return PddlEpisode(self._starting_with(self.problem.draw(rng)) if self.problem.chances else self, rng)
+
+    @cached_property
+    def starts(self) -> Sequence[Self]:
+        chances = self.problem.chances
+        if not chances:
+            return [self]
+        if math.prod(len(each.effects) for each in chances) > MOST_STARTS:
+            draws = [self.problem.draw(stream(0, "start", number)) for number in range(MOST_STARTS)]
+        else:
+            outcomes = product(*(each.effects for each in chances))
+            draws = [frozenset(combined(*each).adds) for each in outcomes]
+        return [*map(self._starting_with, draws)]
+
+    def _starting_with(self, drawn: State) -> Self:
+        if drawn not in self._drawn:
+            if len(self._drawn) >= 2 * MOST_STARTS:
+                del self._drawn[next(iter(self._drawn))]
+            self._drawn[drawn] = type(self)(self.problem.starting_with(drawn), self._planning_scale, self.vocabulary)
+        return self._drawn[drawn]
 
     def situation(self, state: State) -> Situation:
         actions = [] if self.simulator.is_goal(state) else self.simulator.actions(state)

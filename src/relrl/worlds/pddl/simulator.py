@@ -49,6 +49,8 @@ class Simulator:
     def __init__(self, problem: Problem, task: Task | None = None) -> None:
         if not isinstance(problem, Problem):
             raise OptionError("Simulator takes what read_problem gives. For files, use pddl.load(domain, problem).")
+        if problem.chances:
+            raise OptionError(f"{problem.name} has a random initial state. Simulate one draw: problem.drawn(rng).")
         self.problem = problem
         self._task = task = task or task_of(problem)
         self._operators = {operator.name: operator for operator in task.operators}
@@ -257,7 +259,7 @@ class Simulator:
             return f"its effect reads {format_pddl(term)}, which has no value. Give it one in the problem's :init."
         if schema.effect.functions:
             return "its effect divides by 0, updates one number in two ways, or reads a function without a value."
-        return "its cost or reward has no value in the problem's :init."
+        return "its cost or reward divides by 0, or has no value in the problem's :init."
 
     def _is_true(self, formula: Formula) -> bool:
         if isinstance(formula, Literal):

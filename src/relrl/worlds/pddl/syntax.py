@@ -1,12 +1,14 @@
 """What the reader makes of a domain and a problem. All names are in lower case."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from random import Random
+from typing import Self
 
 from relrl.logic.arithmetic import Numeric, expression_of, format_numeric, functions_of, is_computed
-from relrl.logic.atoms import Atom, State
-from relrl.logic.effects import Effect
+from relrl.logic.atoms import Atom, State, split_values
+from relrl.logic.effects import Chance, Effect
 from relrl.logic.formulas import FALSE, Axiom, Conjunction, Either, Formula, Quantified, Type, literals_in
 
 OBJECT = "object"
@@ -63,6 +65,13 @@ class Domain:
         return amounts.union(*map(functions_in, conditions))
 
     @property
+    def rewarded(self) -> set[str]:
+        """The functions that rewards read."""
+        parts = (part for schema in self.schemas.values() for part in schema.effect.parts())
+        names = {each[0] for part in parts for each in part.rewards + part.penalties if isinstance(each, tuple)}
+        return set[str]().union(*(functions_of(name) if is_computed(name) else {name} for name in names))
+
+    @property
     def has_rewards(self) -> bool:
         return any(schema.effect.has_rewards for schema in self.schemas.values())
 
@@ -90,6 +99,25 @@ class Problem:
     """What a plan costs before its first action."""
     metric: Numeric | None = None
     """What to minimise, by its value after the plan, unless that is the plain `total-cost`."""
+    chances: tuple[Chance, ...] = ()
+    """The random part of the initial state. Each adds the atoms of one outcome, of which some may give values."""
+
+    def drawn(self, rng: Random) -> Self:
+        """The problem with one of its initial states."""
+        return self.starting_with(self.draw(rng))
+
+    def draw(self, rng: Random) -> State:
+        outcomes = (rng.choices(each.effects, each.probabilities)[0] for each in self.chances)
+        return frozenset(atom for outcome in outcomes for atom in outcome.adds)
+
+    def starting_with(self, drawn: State) -> Self:
+        plain, values = split_values(drawn)
+        return replace(self, init=self.init.union(plain), values=self.values | values, chances=())
+
+    @cached_property
+    def unsure(self) -> State:
+        """The atoms that a draw may have."""
+        return frozenset(atom for each in self.chances for outcome in each.effects for atom in outcome.adds)
 
     @property
     def has_goal(self) -> bool:
@@ -100,7 +128,7 @@ class Problem:
         """Whether `total-cost` is a number of the state like any other, and not just the sum of what actions cost."""
         domain, effects = self.domain, (part for each in self.domain.schemas.values() for part in each.effect.parts())
         terms = {cost[0] for effect in effects for cost in effect.costs if isinstance(cost, tuple)}
-        used = domain.changing | domain.read | functions_in(self.goal) | terms
+        used = domain.changing | domain.read | domain.rewarded | functions_in(self.goal) | terms
         return self.metric is not None or TOTAL_COST in used or not terms.isdisjoint(domain.changing)
 
     @property

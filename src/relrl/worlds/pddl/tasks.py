@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from relrl.logic.arithmetic import STORED, computed, is_test, stored, terms_in
+from relrl.logic.arithmetic import STORED, computed, expression_of, is_computed, is_test, stored, terms_in
 from relrl.logic.atoms import Atom
 from relrl.logic.effects import Amount, Chance, Effect, Update, When, combined
 from relrl.logic.formulas import (
@@ -27,7 +27,7 @@ from relrl.logic.queries import Literal
 from relrl.planning.task import Operator, Task
 from relrl.worlds.pddl.goals import GroundGoal
 from relrl.worlds.pddl.syntax import TOTAL_COST, TOTAL_TIME, Problem, Schema
-from relrl.worlds.pddl.updates import consistency, definedness
+from relrl.worlds.pddl.updates import consistency, definedness, result_of
 
 
 def task_of(problem: Problem) -> Task:
@@ -78,6 +78,7 @@ def _operator(schema: Schema, problem: Problem, total: set[str]) -> Operator:
     written = schema.effect.mapped(_with_costs_as_updates) if problem.tracks_cost else schema.effect
     if _counts_steps(problem):
         written = combined(written, Effect(updates=(Update((TOTAL_TIME,), computed(1.0)),)))
+    written = written.mapped(partial(_with_rewards_computed, {*problem.domain.changing, TOTAL_COST}))
     effect = written.mapped(partial(_as_counted, problem))
     literals = [each for each in schema.precondition if isinstance(each, Literal)]
     needed = [*_values_needed(written, schema.precondition, problem, total, always=True), *consistency(written)]
@@ -100,6 +101,14 @@ def _with_costs_as_updates(effect: Effect) -> Effect:
     return replace(effect, costs=(), updates=effect.updates + updates)
 
 
+def _with_rewards_computed(changing: set[str], effect: Effect) -> Effect:
+    rewards, penalties = (
+        tuple(computed(each) if isinstance(each, tuple) and each[0] in changing else each for each in amounts)
+        for amounts in (effect.rewards, effect.penalties)
+    )
+    return replace(effect, rewards=rewards, penalties=penalties)
+
+
 def _values_needed(
     effect: Effect, known: Conjunction, problem: Problem, total: set[str], always: bool = False
 ) -> Iterator[Formula]:
@@ -108,10 +117,12 @@ def _values_needed(
     Unless `always`, what cannot fail is left out, because an action with a guard is slower and harder to plan with.
     """
     for amount in effect.costs + effect.rewards + effect.penalties:
-        if isinstance(amount, tuple) and (always or not (amount[0] in total or _is_implied(amount, known, problem))):
+        if isinstance(amount, tuple) and is_computed(amount[0]):
+            yield from definedness(expression_of(amount), known, total)
+        elif isinstance(amount, tuple) and (always or not (amount[0] in total or _is_implied(amount, known, problem))):
             yield Literal(stored(amount))
     for update in effect.updates:
-        yield from definedness(update, known, total)
+        yield from definedness(result_of(update), known, total)
     for branch in effect.branches:
         if isinstance(branch, Chance):
             yield from (each for outcome in branch.effects for each in _values_needed(outcome, known, problem, total))
@@ -137,7 +148,9 @@ def _as_counted(problem: Problem, effect: Effect) -> Effect:
     """Without the amounts that the metric ignores, and with the atoms that hold the values of functions."""
 
     def amounts(written: tuple[Amount, ...], counts: bool) -> tuple[Amount, ...]:
-        return tuple(stored(each) if isinstance(each, tuple) else each for each in written if counts)
+        return tuple(
+            stored(each) if isinstance(each, tuple) and not is_computed(each[0]) else each for each in written if counts
+        )
 
     return replace(
         effect,

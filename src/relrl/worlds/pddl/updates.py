@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from relrl.logic.arithmetic import DEFINED, Operation, computed, divides, expression_of, is_computed, terms_in
+from relrl.logic.arithmetic import DEFINED, Numeric, Operation, computed, divides, expression_of, is_computed, terms_in
 from relrl.logic.atoms import Atom
 from relrl.logic.effects import Effect, Update, When
 from relrl.logic.formulas import (
@@ -26,13 +26,16 @@ class _Instance(NamedTuple):
     update: Update
 
 
-def definedness(update: Update, known: Conjunction, total: set[str]) -> Iterator[Literal]:
-    """Nothing, if all that it reads is of a `total` function or in a `known` comparison."""
+def result_of(update: Update) -> Numeric:
     amount = expression_of(update.amount)
-    result = amount if update.assigns else Operation("+", update.target, amount)
+    return amount if update.assigns else Operation("+", update.target, amount)
+
+
+def definedness(result: Numeric, known: Conjunction, total: set[str]) -> Iterator[Literal]:
+    """Nothing, if all that it reads is of a `total` function or in a `known` comparison."""
     compared = (each.atom for each in known if isinstance(each, Literal) and each.positive)
     defined = {term for atom in compared if is_computed(atom[0]) for term in terms_in(expression_of(atom))}
-    if divides(amount) or any(term[0] not in total and term not in defined for term in terms_in(result)):
+    if divides(result) or any(term[0] not in total and term not in defined for term in terms_in(result)):
         yield Literal(computed(Operation(DEFINED, result, 0.0)))
 
 

@@ -76,4 +76,4 @@ class PddlWorld:
         """What a policy sees where these atoms are true."""
         if len(self.members) > 1:
             raise OptionError(f"a situation belongs to one problem, and this world has {len(self.members):,}.")
-        return self.members[0].situation(self.members[0].simulator.state_of(atoms))
+        return self.members[0].situation_with(atoms)
