@@ -1,6 +1,7 @@
 """Thinking where the task has schemas: runs of the rules that begin with another macro-action, in compiled code."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator
 from random import Random
 from statistics import NormalDist
@@ -13,10 +14,21 @@ from relrl.base.clock import TimeLimit, checkpoint
 from relrl.logic.atoms import Atom, State
 from relrl.logic.symbols import AtomList
 from relrl.planning.moves import move_of
+from relrl.planning.relaxed_plan import relax
 from relrl.policies.racing import DEPTH, better_rival
 from relrl.policies.rules.branch_and_bound import rank
 from relrl.policies.rules.runner import Runner
-from relrl.policies.rules.runs import ANYTHING, OUT_OF_STEPS, SOLVED, begin_here, commit
+from relrl.policies.rules.runs import (
+    ANYTHING,
+    CRAMPED,
+    OUT_OF_STEPS,
+    SOLVED,
+    STUCK,
+    begin_here,
+    commit,
+    run_greedily,
+    status_of,
+)
 from relrl.policies.rules.top_k import SCORE
 
 CHEAPNESS = 0.02
@@ -28,7 +40,9 @@ UNSEEN_RISK = 0.3
 MOST_RIVALS, MOST_RANKED = 5, 256
 CUTS = 4
 """A plan is changed at one of its next few decisions. Were its end polished first, no new beginning could compete."""
-STEPS_PER_CHECK = 64
+STEPS_PER_CHECK = 24
+MOST_RELAXED = 10_000
+"""Ground actions. With more, it takes too long to notice dead ends by the relaxed plan."""
 
 
 class _Imagination:
@@ -36,8 +50,11 @@ class _Imagination:
 
     def __init__(self, runner: Runner) -> None:
         self.runner, self._task = runner, runner.space.task
+        may_fail = self._task.is_random and not self._task.is_for_reward
+        self._relaxed = runner.space.relaxed_plan(MOST_RELAXED) if may_fail else None
         runner.rewind()
         runner.let_slip()
+        runner.run.breaks_circles = False
         runner.ranker.make_room(MOST_RANKED)
         self._state, self._here = self._task.state, runner.mark()
         self._tries = np.array([operator.tries for operator in self._task.operators])
@@ -53,18 +70,31 @@ class _Imagination:
         return all(map(self._take, actions))
 
     def _take(self, action: Ints) -> bool:
-        self.runner.grow()
+        run = self.runner.run
+        if status_of(run, sys.maxsize) == CRAMPED:
+            self.runner.grow()
         if applies := self.runner.attempt(action):
-            commit(self.runner.run)
+            commit(run)
         return applies
 
     def _finish(self, most_steps: int) -> int:
         """The rules go on. Returns the run's status."""
-        run = self.runner.run
+        runner, run = self.runner, self.runner.run
         while True:
-            *_, status = self.runner.go_on(limit := min(run.steps + STEPS_PER_CHECK, most_steps))
-            if status != OUT_OF_STEPS or limit == most_steps:
+            checkpoint()
+            status = run_greedily(run, runner.scorer, limit := min(run.steps + STEPS_PER_CHECK, most_steps))
+            if status == CRAMPED:
+                runner.grow()
+            elif status in (SOLVED, STUCK) or (status == OUT_OF_STEPS and limit == most_steps):
                 return status
+            elif self._is_dead_end():
+                return STUCK
+
+    def _is_dead_end(self) -> bool:
+        if self._relaxed is None:
+            return False
+        relax(self._relaxed, self.runner.space.state)
+        return self._relaxed.estimate == math.inf
 
     def _ranked(self, wanted: int, seed: int) -> Ints:
         """The best macro-actions first."""
@@ -91,6 +121,8 @@ class RivalRuns(_Imagination):
     def better(self, state: State, own: Ints, seconds: float, steps_left: int, rng: Random) -> Ints | None:
         """A macro-action that has done better than the policy's `own`."""
         self._stand_in(state)
+        if self._is_dead_end():
+            return None
         ranked = self._ranked(4 * MOST_RIVALS, rng.getrandbits(60))
         rivals = [place for place, row in enumerate(ranked) if (row != own).any() and self._leads_on(row)]
 

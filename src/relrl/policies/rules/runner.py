@@ -19,9 +19,9 @@ from relrl.logic.bytecode import ADD, DELETE
 from relrl.logic.interpreter import ATOM, KIND
 from relrl.logic.symbols import AtomList
 from relrl.planning.lifted_state import change
-from relrl.planning.macro_actions import MacroActions
+from relrl.planning.macro_actions import MacroActions, attempt_macro
 from relrl.planning.moves import moves_of
-from relrl.planning.state_space import MAX_RELAXED, StateSpace
+from relrl.planning.state_space import MAX_RELAXED, StateSpace, has_room
 from relrl.planning.task import Task
 from relrl.policies.rules import runs
 from relrl.policies.rules.branch_and_bound import rank
@@ -170,7 +170,12 @@ class Runner:
     def attempt(self, action: Ints) -> bool:
         """Try this macro-action, with the luck of the run's next decision."""
         self.space.seed = runs.luck_of(self.run) >> 1
-        return self.ranker.macros.attempt(action)
+        macros = self.ranker.macros
+        if has_room(self.space) and attempt_macro(macros, action):
+            return True
+        applies = macros.attempt(action)
+        self.grow()
+        return applies
 
     def contributions(self) -> tuple[Floats, int]:
         """After `decide`: what each rule adds to each of the best macro-actions in `top`, and which one it chose."""
