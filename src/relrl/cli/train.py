@@ -63,21 +63,24 @@ def train(
     MODEL.partial if MODEL exists. A run that learns nothing saves nothing. Any other ends with a verdict on the policy.
     """
     from relrl.models.model import Run
-    from relrl.running.training import budget, recipe_for
+    from relrl.running.training import budget, recipes_for
     from relrl.worlds.catalog import files_of, stage_of
     from relrl.worlds.protocol import has_goal
+    from relrl.worlds.walks import walking_once
 
     started, status = now(), 0
-    with progress_bar("Training") as show:
+    with progress_bar("Training") as show, walking_once():
         earlier = relrl.load(start_from) if start_from else None
         made = relrl.make(world, *problems or ())
         specs = [stage_of(world, made, each) for each in curriculum or ()]
         smaller = [relrl.make(*spec) for spec in specs]
-        recipe = recipe_for(made, learner, regressor, earlier, bool(smaller))
+        recipe, *rivals = recipes_for(made, learner, regressor, earlier, bool(smaller), episodes)
         most_episodes, most_seconds = budget(recipe, episodes, seconds)
         inputs = [file for spec, each in zip(specs, smaller, strict=True) for file in files_of(spec[0], each)]
         check_output(output, kind_for(output), [*files_of(world, made), *inputs])
-        if learner is None:
+        if rivals:
+            note(f"Trying the learners {recipe.learner} and {rivals[0].learner}, to keep the better.")
+        elif learner is None:
             note(f"Using the learner {recipe.learner} with the regressor {recipe.regressor}.")
 
         self_play = isinstance(made, relrl.Game) and against is None and recipe.family.plays_itself
@@ -110,6 +113,8 @@ def train(
         note("No model was saved.")
     elif status:
         note(f"Interrupted. What was learned is saved; carry on with --from {saved}")
+    if saved and rivals:
+        note(f"Kept {model.recipe.learner}.")
     if saved and not as_json:
         say(_sentence(model, saved, self_play, has_goal(made)))
     verdict = None

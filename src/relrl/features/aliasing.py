@@ -13,7 +13,17 @@ from relrl.base.options import Options
 from relrl.base.seeds import stream
 from relrl.features.colours.distance import ColourDistance
 from relrl.logic.atoms import Atom, as_label, format_atom, format_atoms, has_value
-from relrl.worlds.protocol import Distance, Episode, LookAhead, Status, World, constants_of, is_built_in, name_of
+from relrl.worlds.protocol import (
+    Distance,
+    Episode,
+    LookAhead,
+    Status,
+    World,
+    constants_of,
+    is_built_in,
+    may_hide_state,
+    name_of,
+)
 from relrl.worlds.situations import Situation
 from relrl.worlds.walks import random_walks
 
@@ -39,6 +49,8 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
     tests = atoms = 0
     for episode, _ in random_walks(world, stream(0, "aliasing")):
         situation = episode.situation
+        if may_hide_state(episode):  # Then a difference is no sign that names matter.
+            return None
         if not isinstance(episode, LookAhead) or (situation.state, situation.goal) in seen:
             continue
         seen.add((situation.state, situation.goal))

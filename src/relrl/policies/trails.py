@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple, TypeAlias, cast
 
 from relrl.logic.atoms import Atom
-from relrl.worlds.protocol import Episode, LookAhead, World
+from relrl.worlds.protocol import Episode, LookAhead, World, may_hide_state
 from relrl.worlds.rollouts import Rollout
 from relrl.worlds.situations import Situation
 
@@ -86,9 +86,10 @@ class EpisodeTrail(Trail):
     def branch(self, decision: int, action: Atom, depth: int, discount: float) -> float:
         run, gain, own, theirs = self._run, 0.0, 1.0, 1.0
         rollout = Rollout(self._world, _fork(self._starts[decision]), self._max_steps)
+        shows_all = not may_hide_state(self._start)
         for at in range(decision, min(decision + depth, self._depth)):
             if decision < at < len(run) and rollout.going and own == theirs:
-                if rollout.episode.situation.state == self.situation_at(at).state:
+                if shows_all and rollout.episode.situation.state == self.situation_at(at).state:
                     break
             elif at >= len(run) and not rollout.going:
                 break

@@ -3,31 +3,31 @@
 import math
 import os
 import signal
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
 
 from relrl.base.clock import TimeLimit, now, seconds_left
 from relrl.base.errors import RelrlError, counted, warn
 from relrl.base.files import PathLike, check_output, has_content, unused_name
-from relrl.base.kinds import kind_for
+from relrl.base.kinds import RULES, kind_for
 from relrl.base.options import as_list, require_range
 from relrl.base.signals import deferring_signals
 from relrl.learners.catalog import Recipe, choose_recipe
-from relrl.learners.protocol import Learner
 from relrl.learners.td.curriculum import Curriculum, require_stages
 from relrl.models.model import Model, Run, as_model, require_savable
-from relrl.regressors.protocol import Learned
+from relrl.running.contest import FEW_EPISODES, Contest, Entrant
 from relrl.running.duels import Contestant, player_for, players_of
 from relrl.worlds.arguments import as_world
-from relrl.worlds.checker import check_users_world
-from relrl.worlds.games import require_game
-from relrl.worlds.protocol import World, name_of
-from relrl.worlds.walks import vocabulary_of
+from relrl.worlds.checker import check_users_world, shows_numbers
+from relrl.worlds.games import Game, require_game
+from relrl.worlds.protocol import World, is_built_in, name_of, tasks_of
+from relrl.worlds.walks import vocabulary_of, walking_once
 
 DEFAULT_SECONDS = 60.0
+_COUNTS = [attrgetter(f"agent.{name}") for name in ("steps", "successes", "rewards")]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -40,6 +40,7 @@ class Interrupted(KeyboardInterrupt):
         self.path = path
 
 
+@walking_once()
 def train(
     world: World | PathLike,
     learner: str | None = None,
@@ -56,7 +57,8 @@ def train(
 ) -> Model:
     """Learn from reward until `episodes` or `seconds` are used up; with neither, 1000 episodes or 60 seconds.
 
-    `policy-gradient` has no default number of episodes, and stops early when it has finished.
+    `policy-gradient` has no default number of episodes, and stops early when it has finished. Where no learner is
+    named and the world is a user's own, it may be tried against `backward`, and the better one is kept.
 
     `learner` and `regressor` are names with options, as in `rib-q:discount=0.9`. `start_from` is a model to
     carry on from, with its learner, options and seed unless others are given. A game is learned by self-play, or
@@ -69,43 +71,43 @@ def train(
     earlier = None if start_from is None else as_model(start_from)
     if earlier is not None:
         world, *smaller = (_in_spellings_of(earlier, each) for each in (world, *smaller))
-    recipe = recipe_for(world, learner, regressor, earlier, bool(smaller))
-    most_episodes, most_seconds = budget(recipe, episodes, seconds)
+    recipes = recipes_for(world, learner, regressor, earlier, bool(smaller), episodes)
+    most_episodes, most_seconds = budget(recipes[0], episodes, seconds)
     if output is not None:
-        require_savable(recipe, output)
+        require_savable(recipes[0], output)
         check_output(output, kind_for(output), _opponents_file(world, against, earlier))
+        recipes = recipes[:1] if kind_for(output) == RULES else recipes
     started = now()
-    start = starting_model(world, recipe, seed, earlier, smaller)
-    agent, live, knowledge = _begin(start, world, against, smaller)
+    starts = (starting_model(world, recipe, seed, earlier, smaller) for recipe in recipes)
+    contest, finished = Contest([_begin(start, world, against, smaller) for start in starts]), False
 
-    finished = False
-
-    def run() -> Run:
-        counts = agent.episodes - start.episodes, agent.steps, now() - started, agent.successes, agent.rewards
-        mean_return = fmean(agent.returns) if agent.returns else None
-        return Run(*counts, len(live), finished=finished, most_objects=agent.most_objects, mean_return=mean_return)
+    def run(of: Entrant) -> Run:
+        steps, successes, rewards = (sum(map(count, contest.entrants)) for count in _COUNTS)
+        mean_return = fmean(of.agent.returns) if of.agent.returns else None
+        counts = contest.episodes, steps, now() - started, successes, rewards, len(of.live)
+        return Run(*counts, finished=finished, most_objects=of.agent.most_objects, mean_return=mean_return)
 
     def snapshot() -> Model:
-        return replace(start, learned=knowledge(), episodes=agent.episodes, steps=start.steps + agent.steps, run=run())
+        return replace(contest.leader.model(), run=run(contest.leader))
 
-    limit = TimeLimit(most_seconds - run().seconds)
+    limit = TimeLimit(most_seconds - (now() - started))
     with deferring_signals(limit.expire) as signals:
         try:
             with limit:
-                with TimeLimit((1 - agent.closing_share) * seconds_left()):
-                    for _ in agent.learn(world, most_episodes):
+                with TimeLimit((1 - contest.leader.agent.closing_share) * seconds_left()):
+                    for _ in contest.learn(world, most_episodes):
                         if progress:
-                            progress(run())
-                    finished = run().episodes < most_episodes
-                agent.close()
+                            progress(run(contest.active))
+                    finished = contest.episodes < most_episodes
+                contest.leader.agent.close()
         except KeyboardInterrupt:
             signals.append(signal.SIGINT)
         except Exception:
-            if output is not None and agent.rewards and len(live):
+            if output is not None and contest.leader.agent.rewards and len(contest.leader.live):
                 _rescue(snapshot(), unused_name(f"{output}.partial"))
             raise
         model, path = snapshot(), output
-        if not (episodes == 0 or (finished and agent.successes > 0) or _has_learned(model)):
+        if not (episodes == 0 or (finished and contest.leader.agent.successes > 0) or _has_learned(model)):
             path = None
         elif signals and output is not None and has_content(output):
             path = unused_name(f"{output}.partial")
@@ -125,26 +127,32 @@ def _in_spellings_of(model: Model, world: World) -> World:
     return world
 
 
-def recipe_for(
-    world: World, learner: str | None, regressor: str | None, earlier: Model | None, has_curriculum: bool
-) -> Recipe:
-    """A curriculum is for the TD learners, so it makes one of them the default."""
-    if has_curriculum and not (learner or regressor or earlier):
-        regressor = "rib"
-    return choose_recipe(world, learner, regressor, earlier.recipe if earlier else None)
+def recipes_for(
+    world: World,
+    learner: str | None,
+    regressor: str | None,
+    earlier: Model | None,
+    has_curriculum: bool,
+    episodes: int | None,
+) -> list[Recipe]:
+    """One, or two for a contest. A curriculum is for the TD learners, so it makes one of them the default."""
+    is_open = not (learner or regressor or earlier)
+    if is_open and has_curriculum:
+        return [choose_recipe(world, None, "rib")]
+    is_own = not (is_built_in(world) or isinstance(world, Game) or tasks_of(world))
+    if is_open and is_own and (episodes is None or episodes > FEW_EPISODES) and not shows_numbers(world):
+        return [choose_recipe(world, None, each) for each in ("rules", "rib")]
+    return [choose_recipe(world, learner, regressor, earlier.recipe if earlier else None)]
 
 
-def _begin(
-    start: Model, world: World, against: "Contestant | None", curriculum: list[World]
-) -> tuple[Learner, Sized, Callable[[], Learned[Any]]]:
-    """The learner, what grows as it learns, and a way to get what it knows."""
+def _begin(start: Model, world: World, against: "Contestant | None", curriculum: list[World]) -> Entrant:
     opponent = None if against is None else player_for(require_game(world), against)
     if curriculum:
         course = Curriculum(curriculum, start.recipe.family, start.learning, start.learned, start.seed, start.episodes)
-        return course, course, course.knowledge
+        return Entrant(start, course, course, course.knowledge)
     live = start.learned.regressor(world)
     agent = start.recipe.build(world, live, start.learning, start.seed, start.episodes, opponent)
-    return agent, live, partial(start.learned.snapshot, live)
+    return Entrant(start, agent, live, partial(start.learned.snapshot, live))
 
 
 def _opponents_file(world: World, against: "Contestant | None", earlier: Model | None) -> list[PathLike]:

@@ -28,7 +28,7 @@ from relrl.worlds.protocol import (
 )
 from relrl.worlds.simple import SimpleWorld
 from relrl.worlds.situations import Situation
-from relrl.worlds.walks import random_walks
+from relrl.worlds.walks import kept, random_walks
 
 _SIMPLE_METHODS = {"start": ["rng"], "actions": ["state"], "step": ["state", "action", "rng"], "goal": ["state"]}
 
@@ -52,26 +52,29 @@ def check_world(world: World | PathLike, seed: int = 0) -> None:
         raise WorldError(f"{name_of(world)}: {broken}") from None
 
 
+@kept
 def check_users_world(world: World) -> None:
     """A game is checked as it is played: its views refuse bad atoms."""
     if not is_built_in(world) and not isinstance(world, Game):
         check_world(world)
 
 
+@kept
 def shows_numbers(world: World) -> bool:
     """A world of relrl's own says so itself. A user's is checked first, and then walked through."""
     if is_built_in(world) or isinstance(world, Game):
         return bool(getattr(world, "has_numbers", False))
-    check_world(world)
+    check_users_world(world)
     situations = (episode.situation for episode, _ in random_walks(world, stream(0, "vocabulary")))
     return any(any(map(has_value, chain(each.state, each.goal, each.facts))) for each in situations)
 
 
+@kept
 def is_about_rewards(world: World) -> bool:
     """Whether it says that it has no goal; or is a user's that shows none, and pays now more and now less."""
     if hasattr(world, "has_goal") or is_built_in(world) or isinstance(world, Game):
         return getattr(world, "has_goal", None) is not None and not has_goal(world)
-    check_world(world)
+    check_users_world(world)
     rewards = set[float]()
     for episode, outcome in random_walks(world, stream(0, "vocabulary")):
         if episode.situation.goal or episode.status is Status.SUCCESS:

@@ -156,6 +156,11 @@ def goes_on(episode: Episode) -> bool:
     return episode.status is Status.RUNNING and not getattr(episode, "truncated", False)
 
 
+def may_hide_state(episode: Episode) -> bool:
+    """Whether two of its states may differ although their atoms are the same."""
+    return bool(getattr(episode, "may_hide_state", False))
+
+
 def is_reward(value: Any) -> bool:
     try:
         return math.isfinite(value)

@@ -1,6 +1,5 @@
 """Worlds written as three pure functions: the first state, the actions, and the step."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
@@ -30,6 +29,9 @@ class SimpleWorld(ABC):
 
     constants: Collection[str] = ()
     """Objects whose names matter. All others are told apart only by the atoms that they are in."""
+
+    is_self_contained = True
+    """Whether copies of it may run in other processes. They may, as long as its functions are pure."""
 
     @abstractmethod
     def start(self, rng: Random) -> Iterable[Atom]:
@@ -73,7 +75,9 @@ class SimpleEpisode:
         return Outcome(step.reward, self.status)
 
     def fork(self) -> Episode:
-        return copy.copy(self)
+        fork = object.__new__(type(self))
+        vars(fork).update(vars(self))
+        return fork
 
     def _enter(self, state: State, goal: State, status: Status) -> None:
         actions = _sorted_actions(self._world, state) if status is Status.RUNNING else []

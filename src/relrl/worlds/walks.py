@@ -1,8 +1,12 @@
 """Random walks, for finding out what a world shows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import wraps
 from random import Random
+from typing import Any, TypeVar, cast
 
 from relrl.base.seeds import stream
 from relrl.logic.atoms import has_value
@@ -13,6 +17,31 @@ from relrl.worlds.protocol import Episode, HasVocabulary, Outcome, World, goes_o
 EPISODES = 30
 STEPS = 100
 ATOMS = 200_000
+
+_known: ContextVar[dict[tuple[object, int], Any] | None] = ContextVar("known", default=None)
+Finding = TypeVar("Finding")
+
+
+@contextmanager
+def walking_once() -> Iterator[None]:
+    """Meanwhile, what walks have found of a world is kept. Between two calls, a user may change a world."""
+    token = _known.set({} if _known.get() is None else _known.get())
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
+
+def kept(find: Callable[[World], Finding]) -> Callable[[World], Finding]:
+    @wraps(find)
+    def keeping(world: World) -> Finding:
+        if (known := _known.get()) is None:
+            return find(world)
+        if (key := (find, id(world))) not in known:
+            known[key] = world, find(world)
+        return cast(Finding, known[key][1])
+
+    return keeping
 
 
 def random_walks(world: World, rng: Random) -> Iterator[tuple[Episode, Outcome | None]]:
@@ -34,6 +63,7 @@ def random_walks(world: World, rng: Random) -> Iterator[tuple[Episode, Outcome |
                 return
 
 
+@kept
 def vocabulary_of(world: World) -> Vocabulary:
     if isinstance(world, HasVocabulary):
         vocabulary = world.vocabulary

@@ -8,7 +8,8 @@ from statistics import fmean
 import numpy as np
 
 from relrl.features.expressions.feature import Feature, Weights
-from relrl.learners.gradient.collectors import Case, Collector, Score, Threads
+from relrl.learners.gradient.collectors import Case, Collector, Score
+from relrl.learners.gradient.parallel import Parallel
 from relrl.policies.rules.importance import Importance, deciding
 
 MOST_CHOICES, LEAST_CASES = 2500, 12
@@ -18,10 +19,15 @@ class Ablation:
     """It uses the cases in their order, until they have had `enough` choices."""
 
     def __init__(
-        self, collector: Collector, threads: Threads, cases: Sequence[Case], weights: Weights, enough: float = math.inf
+        self,
+        collector: Collector,
+        parallel: Parallel,
+        cases: Sequence[Case],
+        weights: Weights,
+        enough: float = math.inf,
     ) -> None:
         self._enough = min(enough, MOST_CHOICES)
-        self._collector, self._threads, self._cases = collector, threads, cases
+        self._collector, self._parallel, self._cases = collector, parallel, cases
         self._begin(weights)
 
     def _begin(self, weights: Weights) -> None:
@@ -60,7 +66,7 @@ class Ablation:
         return Importance(*(round(each, 4) for each in figures))
 
     def _run(self, weights: Weights) -> list[Score]:
-        return self._threads.map(
+        return self._parallel.map(
             partial(self._collector.test, scorer=self._collector.pool().scorer(weights)), self._cases
         )
 

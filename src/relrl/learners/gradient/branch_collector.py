@@ -16,12 +16,14 @@ from typing import cast
 import numpy as np
 
 from relrl.base.arrays import Ints, Singles
+from relrl.base.bits import draw
 from relrl.base.cores import cores
 from relrl.base.kernels import routine
 from relrl.features.expressions.feature import Feature
 from relrl.features.expressions.state import FeatureState
 from relrl.learners.gradient.collectors import MOST_THREADS, Batch, Case, Pace, Score
 from relrl.learners.gradient.columns import Columns, add_features
+from relrl.learners.gradient.curriculum import MOST_STRETCH
 from relrl.learners.gradient.episode_collector import EpisodeCollector
 from relrl.logic.arithmetic import STORED
 from relrl.logic.atoms import Atom
@@ -42,6 +44,11 @@ DETOUR_SHARE, AFTER_DETOUR = 0.7, 4
 ENDLESS = 2**30
 STEPS_PER_EXAMPLE = 30
 LEAST_REPEATS = 2
+NOOP, MOST_BUSY = ("noop",), 0.8
+"""A stretched case spends up to that share of its steps on doing nothing, as if other objects took them.
+
+Then jobs wait for each other as in a larger problem, and their order shows in the return.
+"""
 
 
 class BranchCollector(EpisodeCollector):
@@ -50,13 +57,15 @@ class BranchCollector(EpisodeCollector):
     pace = Pace(
         16,
         16,
-        evidence_memory=0.9,
+        evidence_memory=0.975,
         decay=0.02,
         rounds_per_validation=8,
         most_tested=40,
         leaps=False,
         price_of_a_rule=0.01,
         pruned_below=1.0,
+        patience=24,
+        doubt=2.0,
         joins_unused=True,
     )
 
@@ -106,12 +115,17 @@ class BranchCollector(EpisodeCollector):
         """Also a function that brings some features to a fork, and gives them with the rows of its two choices."""
         listed, episode = self._listed, self._problems[case.problem].begin(self._luck)
         before: Situation | None = None
+        busy = 0.0 if noise == GREEDY else MOST_BUSY * (case.stretch / MOST_STRETCH) ** 0.25
 
         def choose(situation: Situation, seed: int) -> tuple[Atom, Atom]:
             nonlocal before
             if noise != GREEDY:
                 self._see(situation, before)
-            scores, before = listed.scores(scorer, listed.show(situation)), situation
+            before, actions = situation, situation.actions
+            is_busy = busy and NOOP in actions and draw(seed, 0, 1000) < 1000 * busy
+            if is_busy or len(actions) == 1:
+                return (action := NOOP if is_busy else actions[0]), action
+            scores = listed.scores(scorer, listed.show(situation))
             chosen, rival = pick(scores, np.arange(len(scores), dtype=np.int32), seed, noise)
             return situation.actions[chosen], situation.actions[rival]
 
@@ -126,7 +140,10 @@ class BranchCollector(EpisodeCollector):
 class FactoredCollector(BranchCollector):
     """The same in compiled code."""
 
-    pace = BranchCollector.pace._replace(cases_per_round=32, most_per_case=48, most_tested=100)
+    runs_python = False
+    pace = BranchCollector.pace._replace(
+        cases_per_round=32, most_per_case=48, evidence_memory=0.9, most_tested=100, patience=8
+    )
 
     def __init__(
         self, world: World, known: Iterable[Feature], max_steps: int, discount: float, names: bool, seed: int

@@ -1,18 +1,13 @@
 """Where the learner practises: a list of problems, from small to large."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from typing import NamedTuple, Protocol, Self, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from relrl.base.arrays import Flags, Floats, Singles
-from relrl.base.clock import checkpoint
 from relrl.learners.gradient.columns import Columns, Pool
 from relrl.policies.rules.scoring import Scorer
 
 MOST_THREADS = 8
-Result = TypeVar("Result")
 
 
 class Case(NamedTuple):
@@ -79,6 +74,8 @@ class Pace(NamedTuple):
     """A stronger rule may guard against something that the validation happens not to hold."""
     patience: int = 8
     """A restart ends after this many validations without a gain."""
+    doubt: float = 0.0
+    """In standard errors: by how much validation must speak against what the examples have taught."""
     joins_unused: bool = False
     """Whether to try products of expressions that tell nothing by themselves."""
 
@@ -115,30 +112,3 @@ class Collector(Protocol):
 
     def merit(self, scores: Sequence[Score]) -> float:
         """One figure for a policy's scores, in which a gain of 1% is worth about 0.01."""
-
-
-class Threads:
-    """A problem's cases run in one thread and in their order, so the number of threads changes nothing."""
-
-    def __init__(self, count: int) -> None:
-        self._count, self._pool = count, ThreadPoolExecutor(count)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._pool.shutdown()
-
-    def map(self, work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
-        checkpoint()
-        if self._count == 1:
-            return [work(case) for case in cases]
-        by_problem: defaultdict[int, list[Case]] = defaultdict(list)
-        for case in cases:
-            by_problem[case.problem].append(case)
-        jobs = [
-            self._pool.submit(copy_context().run, lambda some: {case: work(case) for case in some}, some)
-            for _, some in sorted(by_problem.items(), reverse=True)
-        ]
-        results = {case: result for job in jobs for case, result in job.result().items()}
-        return [results[case] for case in cases]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints, Singles
+from relrl.base.cores import cores
 from relrl.base.kernels import routine
 from relrl.base.seeds import stream
 from relrl.features.expressions.feature import Feature
@@ -20,7 +21,7 @@ from relrl.features.expressions.pool import pool_for
 from relrl.features.expressions.signature import Signature
 from relrl.features.expressions.state import FeatureState
 from relrl.features.expressions.tree import name_relation
-from relrl.learners.gradient.collectors import Batch, Case, Pace, Score
+from relrl.learners.gradient.collectors import MOST_THREADS, Batch, Case, Pace, Score
 from relrl.learners.gradient.columns import Columns, Pool, add_features
 from relrl.logic.arithmetic import STORED, stored
 from relrl.logic.atoms import Atom, has_value
@@ -50,8 +51,15 @@ class _Result(NamedTuple):
     earned: float
 
 
+class News(NamedTuple):
+    """What episodes have shown a collector. It counts from the next round on."""
+
+    sights: list[tuple[Situation, Situation | None]]
+    largest_return: float
+
+
 class EpisodeCollector:
-    threads = 1
+    runs_python = True
     pace = Pace(12)
 
     def __init__(
@@ -64,7 +72,8 @@ class EpisodeCollector:
         self._actions: set[Atom] = set()
         self._pool: Pool | None = None
         self._refined: list[Feature] = []
-        self._largest = 0.0
+        self._largest, self._news = 0.0, News([], 0.0)
+        self.threads = min(cores(), MOST_THREADS) if getattr(world, "is_self_contained", False) else 1
         self._problems, self._luck = drawn_problems(world, seed), Random(0)
         self._survey(random_walks(world, stream(seed, "walks")))
 
@@ -88,7 +97,21 @@ class EpisodeCollector:
     def begin(self, restart: int) -> bool:
         return False
 
+    def take_news(self) -> News:
+        news, self._news = self._news, News([], 0.0)
+        return news
+
+    def hear(self, news: News) -> None:
+        """That of a copy of this collector."""
+        for sight in news.sights:
+            self._see(*sight)
+        self._note_return(news.largest_return)
+
+    def _note_return(self, size: float) -> None:
+        self._news = News(self._news.sights, max(self._news.largest_return, size))
+
     def pool(self) -> Pool:
+        self._largest = max(self._largest, self.take_news().largest_return)
         if self._pool is None or len(self._signature) != self._signature_size:
             self._signature_size = len(self._signature)
             expressions = pool_for(self._signature, self._known, refined=self._refined)
@@ -108,8 +131,8 @@ class EpisodeCollector:
         gradients, rng = np.zeros((episodes, columns.width), np.float32), Random(case.seed)
         results = [self._play(case, scorer, rng, columns, gradient) for gradient in gradients]
         rewards, shares, solved, steps, rewarded, earned = map(np.array, zip(*results, strict=True))
-        self._largest = max(self._largest, np.abs(rewards).max())
-        returns = rewards / (self._largest or 1) + PROGRESS * shares
+        self._note_return(largest := max(self._largest, np.abs(rewards).max()))
+        returns = rewards / (largest or 1) + PROGRESS * shares
         from_start = [] if case.detour else earned.tolist()
         return Batch(gradients, returns, solved, int(steps.sum()), int(rewarded.sum()), from_start)
 
@@ -166,7 +189,10 @@ class EpisodeCollector:
         def choose(situation: Situation) -> Atom:
             nonlocal before
             self._see(situation, before)
-            rows, before = listed.show(situation := situation.narrowed()), situation
+            before = situation = situation.narrowed()
+            if len(situation.actions) == 1:
+                return situation.actions[0]
+            rows = listed.show(situation)
             scores = listed.scores(scorer, rows)
             if columns is None or gradient is None:
                 return situation.actions[greedy(scores.tolist(), rng)]
@@ -185,7 +211,7 @@ class EpisodeCollector:
         return _Result(total, share, solved, len(rewards), sum(map(bool, rewards)), sum(rewards))
 
     def _see(self, situation: Situation, before: Situation | None) -> None:
-        signature = self._signature
+        signature, size = self._signature, len(self._signature.fluents) + len(self._signature.relations)
         if before is None:
             signature.see_atoms(filterfalse(has_value, situation.goal), "open")
             atoms = situation.state.union(situation.facts, situation.extras, goal_values(situation.goal))
@@ -205,6 +231,12 @@ class EpisodeCollector:
             named = objects if self._names else objects & self._constants
             signature.see_atoms([*new_atoms, *((name_relation(obj).name, obj) for obj in named)])
             signature.see_actions(new_actions)
+        if new_atoms or new_actions or len(signature.fluents) + len(signature.relations) > size:
+            self._news.sights.append((_bare(situation), before and _bare(before)))
+
+
+def _bare(situation: Situation) -> Situation:
+    return Situation(situation.state, list(situation.actions), situation.goal, situation.facts, extras=situation.extras)
 
 
 @routine

@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 from relrl.base.seeds import stream
 from relrl.features.expressions.feature import Feature, Weights, any_relaxed
 from relrl.learners.gradient.ablation import Ablation
-from relrl.learners.gradient.collectors import Batch, Case, Threads
+from relrl.learners.gradient.collectors import Batch, Case
 from relrl.learners.gradient.curriculum import Curriculum, validation_cases
 from relrl.learners.gradient.natural_gradient import NaturalGradient
+from relrl.learners.gradient.parallel import Parallel
 from relrl.learners.gradient.settings import GradientSettings
 from relrl.learners.gradient.training_set import GrowingSet, TrainingSet
 from relrl.learners.gradient.validation import Validation
@@ -63,8 +64,8 @@ class GradientLearner(Learner):
         self._set, self._end = training_set, self.episodes + episodes
         collector, refines = training_set.collector(any_relaxed(start)), False
         # The linear algebra is small: its own threads would only spin while ours work.
-        with Threads(collector.threads) as self._threads, threadpool_limits(1):
-            self._validation = validation = Validation(book, collector, self._threads, self._seed)
+        with Parallel(collector) as self._parallel, threadpool_limits(1):
+            self._validation = validation = Validation(book, collector, self._parallel, self._seed)
             while True:
                 self.most_objects = training_set.most_objects()
                 yield from self._restart(validation, start)
@@ -83,7 +84,7 @@ class GradientLearner(Learner):
                     training_set.refine([*book.weights, *book.plain], book.weights if refines else ())
                 if has_grown or refines or was_refining:
                     collector = training_set.collector(any_relaxed(book.weights))
-                    self._validation = validation = Validation(book, collector, self._threads, self._seed)
+                    self._validation = validation = Validation(book, collector, self._parallel, self._seed)
                 relaxed = settings.relaxed and (self.restarts % 2 == 1 or any_relaxed(book.weights))
                 validation.collector = training_set.collector(relaxed)
                 start = book.weights if refines or (has_grown and self.restarts % 3) else {}
@@ -91,9 +92,9 @@ class GradientLearner(Learner):
     def close(self) -> None:
         if self._validation and self._book.weights:
             collector = self._set.collector(any_relaxed(self._book.weights))
-            with Threads(collector.threads) as threads:
+            with Parallel(collector) as parallel:
                 self._validation.weigh(
-                    collector, threads, stream(self._seed, "ablation"), self.steps / STEPS_PER_CHOICE
+                    collector, parallel, stream(self._seed, "ablation"), self.steps / STEPS_PER_CHOICE
                 )
 
     def _restart(self, validation: Validation, start: Weights) -> Iterator[None]:
@@ -117,11 +118,14 @@ class GradientLearner(Learner):
             curriculum.report(batches)
             validation.show(gradient.weights)
             if number % collector.pace.rounds_per_validation == 0 or self.episodes >= self._end:
-                validated, is_complete = validation.validate(gradient.weights), validation.admitted == len(collector)
+                validated, is_complete = (
+                    validation.validate(gradient.weights, number),
+                    validation.admitted == len(collector),
+                )
                 waited = 0 if best is None or validated.merit > best.merit + GAIN else waited + is_complete
                 best = validated if best is None or validated.merit >= best.merit else best
                 if waited == collector.pace.patience or self.episodes >= self._end:
-                    validation.prune(best)
+                    validation.prune(validation.choose([best, validated]))
                     if self._set.can_grow:  # Elsewhere, a failure may be mere luck.
                         validation.challenge(rng)
                     yield
@@ -144,7 +148,7 @@ class GradientLearner(Learner):
         for _ in range(IMITATION_ROUNDS):
             cases = [Case(each, rng.getrandbits(60)) for each in rng.sample(known, min(len(known), PLANS_PER_ROUND))]
             teach = partial(collector.teach, scorer=gradient.pool.scorer(gradient.weights), columns=gradient.columns)
-            gradient.imitate(taught := [each for each in self._threads.map(teach, cases) if len(each)])
+            gradient.imitate(taught := [each for each in self._parallel.map(teach, cases) if len(each)])
             self.steps, self.rewards = self.steps + sum(map(len, taught)), self.rewards + len(taught)
             validation.show(gradient.weights)
             yield
@@ -160,7 +164,7 @@ class GradientLearner(Learner):
         cases = curriculum.cases(collector.pace.cases_per_round, rng)
         size = max(LEAST_PER_CASE, min(collector.pace.most_per_case, self.episodes // EPISODES_PER_MORE))
         sizes = {case: min(left - place * size, size) for place, case in enumerate(cases)}
-        batches = self._threads.map(
+        batches = self._parallel.map(
             lambda case: collector.collect(case, scorer, gradient.columns, int(sizes[case])),
             [case for case in cases if sizes[case] > 0],
         )
@@ -179,6 +183,6 @@ def importance_in(world: World, rules: Rules, settings: GradientSettings, seed: 
     training_set = GrowingSet(tasks, book, settings, seed) if tasks else TrainingSet(world, book, settings, seed)
     collector = training_set.collector(any_relaxed(rules.weights))
     cases = validation_cases(collector, rng := stream(seed, "validation"))
-    with Threads(collector.threads) as threads:
-        ablation = Ablation(collector, threads, rng.sample(cases, len(cases)), rules.weights)
+    with Parallel(collector) as parallel:
+        ablation = Ablation(collector, parallel, rng.sample(cases, len(cases)), rules.weights)
         return {feature: ablation.importance(feature) for feature in rules.weights}

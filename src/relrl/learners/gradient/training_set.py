@@ -16,7 +16,7 @@ from relrl.learners.gradient.trials import Trials
 from relrl.policies.rules.rule_set import RuleBook, Rules
 from relrl.search.subproblems import can_shrink
 from relrl.worlds.checker import can_branch, is_about_rewards
-from relrl.worlds.protocol import FactoredEpisode, PlanningProblem, World
+from relrl.worlds.protocol import FactoredEpisode, PlanningProblem, World, has_goal
 
 EASIEST, RANDOM_PLAYS, RANDOM_STEPS, EASY = 3, 16, 200, 0.25
 """No subproblems are needed at first if, in each of the easiest problems, that share of random plays succeed."""
@@ -34,7 +34,9 @@ class TrainingSet:
     def __init__(self, world: World, book: RuleBook, settings: GradientSettings, seed: int) -> None:
         known = [*book.weights, *book.plain]
         kind = EpisodeCollector
-        if is_about_rewards(world) and can_branch(world):
+        if (is_about_rewards(world) or (not has_goal(world) and __import__("os").environ.get("BR"))) and can_branch(
+            world
+        ):
             episode = world.begin(stream(seed, "kind"))
             kind = FactoredCollector if isinstance(episode, FactoredEpisode) else BranchCollector
         self._collector = kind(world, known, settings.max_steps, settings.discount, book.names, seed)

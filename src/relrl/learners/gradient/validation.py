@@ -1,17 +1,22 @@
 """Comparing policies by greedy runs, and keeping the best."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
+from relrl.base.arrays import Floats
 from relrl.base.clock import TimeLimit, seconds_left
 from relrl.base.seeds import stream
 from relrl.features.expressions.feature import Feature, Weights, any_relaxed
 from relrl.learners.gradient.ablation import Ablation, droppable
-from relrl.learners.gradient.collectors import Collector, Threads
+from relrl.learners.gradient.collectors import Collector
 from relrl.learners.gradient.curriculum import challenges, validation_cases
+from relrl.learners.gradient.parallel import Parallel
 from relrl.policies.rules.importance import Importance
 from relrl.policies.rules.rule_set import RuleBook
 
@@ -19,19 +24,24 @@ LEAPS, LEAP_GAIN = (-8, -3, 3, 8), 0.01
 PRICE_OF_RELAXING = 0.04
 """Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
 MOST_KEPT = 8
+FOLDS = 10
 
 
 class Validated(NamedTuple):
     merit: float
     solves_all: bool
     weights: Weights
+    folds: Floats
+    """The merit on each part of the cases, which shows how far it is luck."""
+    rounds: int = 0
+    """Of the restart that learned it."""
 
 
 class Validation:
     """On one set of problems. `book` holds the best policy so far, which begins as the one that it held before."""
 
-    def __init__(self, book: RuleBook, collector: Collector, threads: Threads, seed: int) -> None:
-        self._book, self._threads = book, threads
+    def __init__(self, book: RuleBook, collector: Collector, parallel: Parallel, seed: int) -> None:
+        self._book, self._parallel = book, parallel
         self._cases = validation_cases(collector, stream(seed, "validation"))
         self.collector, self.admitted = collector, len(collector)
         self._finalists: list[Weights] = []
@@ -39,7 +49,7 @@ class Validation:
 
     def _begin_anew(self) -> None:
         self.best: Validated | None = None
-        self._best_plain = -math.inf
+        self._best_plain, self._contenders = -math.inf, list[Validated]()
         for weights in filter(None, (self._book.weights, self._book.plain, *self._finalists)):
             if self.collector.pool().has(weights):
                 self.validate(weights)
@@ -49,13 +59,28 @@ class Validation:
         if self.best is None:
             self._book.weights = _rounded(weights)
 
-    def validate(self, weights: Weights) -> Validated:
-        validated = self._score(weights := _rounded(weights))
-        if self.best is None or validated.merit >= self.best.merit:
-            self.best, self._book.weights = validated, weights
-        if not any_relaxed(weights) and validated.merit >= self._best_plain:
-            self._best_plain, self._book.plain = validated.merit, weights
+    def validate(self, weights: Weights, rounds: int = 0) -> Validated:
+        return self._enter(self._score(_rounded(weights))._replace(rounds=rounds))
+
+    def _enter(self, validated: Validated) -> Validated:
+        self._contenders.append(validated)
+        self.best = self.choose(self._contenders)
+        self._book.weights = self.best.weights
+        if not any_relaxed(validated.weights) and validated.merit >= self._best_plain:
+            self._best_plain, self._book.plain = validated.merit, validated.weights
         return validated
+
+    def choose(self, contenders: Sequence[Validated]) -> Validated:
+        """Of those that luck alone may have put behind the first, the one that has learned longest, or came last."""
+        first = max(contenders, key=lambda each: each.merit)
+        close = [each for each in contenders if each.merit >= first.merit - self._doubt(each, first)]
+        return max(reversed(close), key=lambda each: each.rounds if self.collector.pace.doubt else 0)
+
+    def _doubt(self, one: Validated, other: Validated) -> float:
+        return self.collector.pace.doubt * float(np.std(one.folds - other.folds)) / math.sqrt(FOLDS - 1)
+
+    def _is_gain(self, one: Validated, other: Validated) -> bool:
+        return one.merit >= other.merit + self._doubt(one, other)
 
     def leap(self, validated: Validated) -> Validated:
         """Try each action much higher and lower. The gradient is blind to orders that the policy never draws."""
@@ -69,15 +94,16 @@ class Validation:
         """Drop each weak rule, from the weakest up, that does not earn its price."""
         for feature in droppable(validated.weights):
             if abs(validated.weights[feature]) < self.collector.pace.pruned_below:
-                without = self.validate({other: each for other, each in validated.weights.items() if other != feature})
-                validated = without if without.merit >= validated.merit else validated
+                without = self._score({other: each for other, each in validated.weights.items() if other != feature})
+                if self._is_gain(without, validated):
+                    validated = self._enter(without._replace(rounds=validated.rounds))
         self._finalists.append(validated.weights)
 
-    def weigh(self, collector: Collector, threads: Threads, rng: Random, choices: float) -> None:
+    def weigh(self, collector: Collector, parallel: Parallel, rng: Random, choices: float) -> None:
         """Drop the book's rules that do not matter, and note how much the others do. A strong one must never decide."""
-        book, self.collector, self._threads, self.admitted = self._book, collector, threads, len(collector)
+        book, self.collector, self._parallel, self.admitted = self._book, collector, parallel, len(collector)
         self._cases = [case for case in self._cases if case.problem < len(collector)]
-        ablation = Ablation(collector, threads, rng.sample(self._cases, len(self._cases)), book.weights, choices)
+        ablation = Ablation(collector, parallel, rng.sample(self._cases, len(self._cases)), book.weights, choices)
         with TimeLimit(seconds_left() / 2):
             self._drop_idle(ablation)
         book.weights = ablation.weights
@@ -86,14 +112,14 @@ class Validation:
             importance[feature] = ablation.importance(feature)
 
     def _drop_idle(self, ablation: Ablation) -> None:
-        merit = None
+        whole = None
         for feature in droppable(ablation.weights):
             is_weak = abs(ablation.weights[feature]) < self.collector.pace.pruned_below
             is_minor = is_weak or not ablation.decides(feature)
             if is_minor and len(ablation.weights) > 1 and not ablation.importance(feature).is_loss:
-                merit = self._score(ablation.weights).merit if merit is None else merit
-                if (without := self._score(ablation.without(feature)).merit) >= merit:
-                    merit = without
+                whole = whole or self._score(ablation.weights)
+                if self._is_gain(without := self._score(ablation.without(feature)), whole):
+                    whole = without
                     ablation.drop(feature)
 
     def challenge(self, rng: Random) -> None:
@@ -104,7 +130,7 @@ class Validation:
         collector = self.collector
         if self.best and self.best.solves_all:
             cases = challenges(len(collector), rng)
-            scores = self._threads.map(
+            scores = self._parallel.map(
                 partial(collector.test, scorer=collector.pool().scorer(self.best.weights)), cases
             )
             if failed := [case for case, score in zip(cases, scores, strict=True) if not score.solved]:
@@ -113,13 +139,14 @@ class Validation:
 
     def _score(self, weights: Weights) -> Validated:
         collector, cases, scorer = self.collector, self._cases, self.collector.pool().scorer(weights)
-        scores = self._threads.map(
+        scores = self._parallel.map(
             lambda case: collector.test(case, scorer if case.problem < self.admitted else None), cases
         )
         solves_all = all(score.solved or case.detour for case, score in zip(cases, scores, strict=True))
         price = collector.pace.price_of_a_rule / len(collector) * len(weights)
         price += PRICE_OF_RELAXING * any_relaxed(weights)
-        return Validated(collector.merit(scores) - price, solves_all, weights)
+        folds = np.array([collector.merit(scores[fold::FOLDS]) for fold in range(FOLDS)])
+        return Validated(collector.merit(scores) - price, solves_all, weights, folds)
 
 
 def _rounded(weights: Weights) -> Weights:

@@ -22,6 +22,8 @@ class Pool:
         self._made: list[Env] = []
         first = self._make()
         self.name = first.spec.id if first.spec else type(first.unwrapped).__name__
+        self.is_gymnasiums = type(first.unwrapped).__module__.startswith("gymnasium.")
+        """Any other environment may talk to a program or a device."""
         self.action_space = first.action_space
         self.time_limit: int | None = None
         while isinstance(first, TimeLimit):

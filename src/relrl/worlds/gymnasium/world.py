@@ -1,8 +1,9 @@
 """A Gymnasium environment as a world, given a function from its observations to atoms."""
 
+import copy
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, SupportsFloat, TypeAlias
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -11,7 +12,7 @@ from relrl.base.errors import OptionError, WorldError, quote
 from relrl.base.options import require_range
 from relrl.logic.atoms import Atom, State
 from relrl.worlds.gymnasium.pool import Env, EnvSource, Pool
-from relrl.worlds.luck import follow
+from relrl.worlds.luck import LUCK_BITS, follow
 from relrl.worlds.protocol import Episode, Outcome, Status, require_atoms, require_reward
 from relrl.worlds.situations import Situation
 
@@ -52,7 +53,7 @@ class GymnasiumWorld:
                 raise OptionError(f"GymnasiumWorld's {name} must be a function, not {quote(function)}.")
         require_range("max_steps", max_steps, 1)
         self._pool = pool = Pool(env)
-        self.name, self.constants = pool.name, constants
+        self.name, self.constants, self.is_self_contained = pool.name, constants, pool.is_gymnasiums
         self.max_steps = max_steps or pool.time_limit or DEFAULT_MAX_STEPS
         if not isinstance(space := pool.action_space, Discrete):
             raise WorldError(f"{self.name}: relrl needs a Discrete action space, not {quote(space)}.")
@@ -97,14 +98,46 @@ class GymnasiumWorld:
         return require_atoms(atoms, f"{self.name}: {source}")
 
 
+class _Past(NamedTuple):
+    """The last step of an episode, with all that it takes to repeat it."""
+
+    before: "_Past | None"
+    action: int
+    luck: int
+
+
 class _Episode:
+    """A fork borrows an environment once it takes a step, and replays the past there. Copying one is often slower."""
+
+    may_hide_state = True
+
     def __init__(self, world: GymnasiumWorld, rng: Random) -> None:
-        self._world, self._rng = world, rng
-        self._env, self._give_back = world._pool.lend(self)
+        self._world, self._rng, self._seed = world, rng, rng.getrandbits(32)
+        self._past: _Past | None = None
         self.max_steps, self.truncated, self._steps = world.max_steps, False, 0
-        observation, info = self._env.reset(seed=rng.getrandbits(32))
+        observation, info = self._borrow()
         self._goal = world._as_set(world._goal(observation), "goal") if world._goal else frozenset()
         self._enter(observation, info, Status.RUNNING)
+
+    def fork(self) -> Episode:
+        fork = copy.copy(self)
+        fork._has_env = False
+        return fork
+
+    def _borrow(self) -> tuple[Any, dict[str, Any]]:
+        (self._env, self._give_back), self._has_env = self._world._pool.lend(self), True
+        start, steps, past = self._env.reset(seed=self._seed), [], self._past
+        while past:
+            steps.append(past)
+            past = past.before
+        for step in reversed(steps):
+            self._play(step)
+        return start
+
+    def _play(self, step: _Past) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        if isinstance((generator := self._env.np_random).bit_generator, np.random.PCG64):
+            follow(generator, step.luck)
+        return self._env.step(step.action)
 
     def step(self, action: Atom) -> Outcome:
         world = self._world
@@ -113,9 +146,10 @@ class _Episode:
             raise WorldError(
                 f"{world.name}: the environment truncated this episode after {self._steps} steps, so it cannot go on."
             )
-        if isinstance((generator := self._env.np_random).bit_generator, np.random.PCG64):
-            follow(generator, self._rng)
-        observation, given, terminated, truncated, info = self._env.step(self._numbers[action])
+        if not self._has_env:
+            self._borrow()
+        self._past = _Past(self._past, self._numbers[action], self._rng.getrandbits(LUCK_BITS))
+        observation, given, terminated, truncated, info = self._play(self._past)
         reward = require_reward(world, given)
         self._steps += 1
         if world.has_goal is None and "is_success" in info:
