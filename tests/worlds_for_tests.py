@@ -160,3 +160,57 @@ class Ice(Corridor):
         _, here, there = action
         done = ("door", there) in state
         return relrl.Step(state - {("at", here)} | {("at", there)}, float(done), success=done)
+
+
+class Nim(relrl.SimpleGame):
+    """Take one to three. Whoever takes the last wins, by leaving a multiple of four each time."""
+
+    def __init__(self, heap=10):
+        self.heap = heap
+
+    def start(self):
+        return 0, self.heap
+
+    def mover(self, state):
+        return state[0]
+
+    def moves(self, state):
+        return range(1, min(state[1], 3) + 1)
+
+    def play(self, state, move):
+        return 1 - state[0], state[1] - move
+
+    def winner(self, state):
+        return None if state[1] else 1 - state[0]
+
+    def atoms(self, state, player):
+        return [("heap", state[1], "own turn" if state[0] == player else "other's turn")]
+
+
+class Gamble(relrl.SimpleGame):
+    """Player 0 bets on a die, or passes and then bets again. After a lost bet player 1 takes the win or leaves it."""
+
+    def start(self):
+        return "first"
+
+    def mover(self, state):
+        return int(state == "lost")
+
+    def moves(self, state):
+        return {"first": ["one in six", "half", "pass"], "second": ["five in six", "resign"]}.get(
+            state, ["take", "leave"]
+        )
+
+    def play(self, state, move):
+        return "second" if move == "pass" else move
+
+    def chance(self, state):
+        if odds := {"one in six": 1 / 6, "half": 1 / 2, "five in six": 5 / 6}.get(state):
+            return [(odds, "won"), (1 - odds, "lost")]
+        return None
+
+    def winner(self, state):
+        return {"won": 0, "leave": 0, "take": 1, "resign": 1}.get(state)
+
+    def atoms(self, state, player):
+        return [("at", state, player)]

@@ -47,6 +47,7 @@ from relrl.worlds.protocol import Status as Status
 from relrl.worlds.protocol import World as World
 from relrl.worlds.simple import SimpleWorld as SimpleWorld
 from relrl.worlds.simple import Step as Step
+from relrl.worlds.simple_game import SimpleGame as SimpleGame
 from relrl.worlds.situations import Sequel as Sequel
 from relrl.worlds.situations import Situation as Situation
 from relrl.worlds.views import Attribute as Attribute

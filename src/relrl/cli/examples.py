@@ -21,4 +21,5 @@ def examples(folder: Annotated[str, typer.Argument(metavar="DIR", help="A new fo
     for domain in sorted(Path(folder).glob("*/domain.*")):
         say(f"{domain}, with problems in {domain.parent / 'small'} and {domain.parent / 'large'}")
     say(f"{Path(folder, 'plant.py')}:Plant, a world of rewards in Python")
+    say(f"{Path(folder, 'breakthrough.py')}:Breakthrough, a game for two players")
     say(f"{Path(folder, 'taxi.py')}:Taxi, a Gymnasium environment")

@@ -15,6 +15,7 @@ from relrl.base.scripts import run_script
 from relrl.worlds.pddl.source import is_text
 from relrl.worlds.pddl.world import PddlWorld
 from relrl.worlds.protocol import World
+from relrl.worlds.simple_game import SimpleGame
 
 if TYPE_CHECKING:
     from relrl.worlds.rddl.world import RddlWorld
@@ -107,7 +108,13 @@ def _built_in_name(spec: str) -> str:
 def _build(factory: Callable[..., World], name: str, options: dict[str, Any]) -> World:
     if inspect.isabstract(factory):
         missing = ", ".join(sorted(getattr(factory, "__abstractmethods__", ())))
-        raise WorldError(f"{name} lacks {missing}. A SimpleWorld needs start, actions and step.")
+        is_game = isinstance(factory, type) and issubclass(factory, SimpleGame)
+        needs = (
+            "Game needs start, mover, moves, play, winner and atoms"
+            if is_game
+            else "World needs start, actions and step"
+        )
+        raise WorldError(f"{name} lacks {missing}. A Simple{needs}.")
     signature = inspect.signature(factory)
     try:
         signature.bind(**options)

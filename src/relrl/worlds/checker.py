@@ -12,6 +12,7 @@ from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, has_value
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.arguments import as_world
+from relrl.worlds.game_checker import check_game
 from relrl.worlds.games import Game
 from relrl.worlds.numbers import two_values
 from relrl.worlds.protocol import (
@@ -27,6 +28,7 @@ from relrl.worlds.protocol import (
     name_of,
 )
 from relrl.worlds.simple import SimpleWorld
+from relrl.worlds.simple_game import SimpleGame
 from relrl.worlds.situations import Situation
 from relrl.worlds.walks import random_walks
 
@@ -38,6 +40,9 @@ FORKED_STEPS = 30
 def check_world(world: World | PathLike, seed: int = 0) -> None:
     """Walk through `world` at random and raise `WorldError` at the first break of the protocol."""
     world = as_world(world)
+    if isinstance(world, SimpleGame):
+        check_game(world, seed)
+        return
     try:
         _check_methods(world)
         _check_constants(getattr(world, "constants", ()))
@@ -53,8 +58,8 @@ def check_world(world: World | PathLike, seed: int = 0) -> None:
 
 
 def check_users_world(world: World) -> None:
-    """A game is checked as it is played: its views refuse bad atoms."""
-    if not is_built_in(world) and not isinstance(world, Game):
+    """Any other game is checked as it is played: its views refuse bad atoms."""
+    if isinstance(world, SimpleGame) or not (is_built_in(world) or isinstance(world, Game)):
         check_world(world)
 
 

@@ -6,12 +6,15 @@ from random import Random
 from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 from relrl.base.errors import OptionError, quote, suggest
+from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State
+from relrl.logic.vocabulary import Vocabulary, symbols
 from relrl.worlds.protocol import Episode, Outcome, Status, World, name_of
 from relrl.worlds.situations import Situation
 from relrl.worlds.views import AfterStates, AtomIndex
 
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
+SAMPLED_MATCHES = 3
 
 
 class Match(Protocol):
@@ -32,6 +35,12 @@ class Match(Protocol):
 
     def branches(self, move: int) -> Sequence[tuple[float, Self]]:
         """Each match that `move` and then chance can lead to, with its probability. This one stays as it is."""
+
+    def fork(self, seed: int) -> Self:
+        """A copy to play on in. Its luck comes from `seed`, and so tells nothing of this one's."""
+
+    def estimate(self, player: int) -> float:
+        """How far `player` is ahead by the game's rule of thumb, such as material; 0 if it has none."""
 
     def atoms(self, player: int) -> State:
         """The position as `player` sees it."""
@@ -128,6 +137,24 @@ class Game(ABC):
 def result_for(player: int, result: float) -> float:
     """A result for player 0 as one for `player`, or the other way round."""
     return WIN - result if player else result
+
+
+def random_positions(game: Game) -> Iterator[Match]:
+    rng = stream(0, "vocabulary")
+    for seed in range(SAMPLED_MATCHES):
+        match = game.new_match(seed)
+        for _ in range(game.max_moves):
+            if match.result is not None:
+                break
+            yield match
+            match.play(rng.randrange(match.moves))
+
+
+def sampled_vocabulary(game: Game) -> Vocabulary:
+    """That of the after-states of random matches."""
+    view = game.view(next(iter(game.views())))
+    codes = {code for match in random_positions(game) for code in view.after_states(match).codes.tolist()}
+    return Vocabulary(symbols(map(view.atom, codes)), frozenset({"play/1"}), complete=False)
 
 
 def situation_in(match: Match, player: int) -> Situation:

@@ -53,6 +53,14 @@ class BackgammonMatch:
         position = _turned(self.after(move))
         return [(chance, type(self)(self.seed, position, dice, self.turn + 1)) for dice, chance in ROLLS]
 
+    def fork(self, seed: int) -> Self:
+        return type(self)(seed, self.position, self.dice, self.turn)
+
+    def estimate(self, player: int) -> float:
+        """The lead in pips."""
+        points = self._seen_by(player)[: BAR + 1].tolist()
+        return float(-sum(count * (point if count > 0 else BAR - point) for point, count in enumerate(points)))
+
     def atoms(self, player: int) -> State:
         """`own(point, count)` and `opponent(point, count)`, where a point may also be `bar` or `off`."""
         places = {THEIR_BAR: "bar", BAR: "bar", OFF: "off", THEIR_OFF: "off"}

@@ -1,7 +1,6 @@
 """An OpenSpiel game for two players as a relrl game, given a function from its states to atoms."""
 
-import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from random import Random
 from typing import Any, Self, TypeAlias
@@ -12,12 +11,22 @@ from relrl.base.errors import IllegalActionError, OptionError, WorldError, quote
 from relrl.base.extras import require_extra
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State
-from relrl.logic.vocabulary import Vocabulary, symbols
-from relrl.worlds.games import DRAW, LOSS, WIN, Game, Match, Player, View, result_for
+from relrl.logic.vocabulary import Vocabulary
+from relrl.worlds.games import (
+    DRAW,
+    LOSS,
+    WIN,
+    Game,
+    Match,
+    Player,
+    View,
+    random_positions,
+    result_for,
+    sampled_vocabulary,
+)
 from relrl.worlds.views import GOES_ON, AfterStates, AtomCoder, Attribute, relations_of
 
 Describe: TypeAlias = Callable[[Any, int], Iterable[Atom]]
-VOCABULARY_GAMES = 3
 MCTS_SIMULATIONS = (10, 100, 1000)
 
 
@@ -57,24 +66,13 @@ class OpenSpielGame(Game):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """Sampled from the after-states of random games."""
-        view = self.view("atoms")
-        codes = {code for match in self._random_positions() for code in view.after_states(match).codes.tolist()}
-        return Vocabulary(symbols(map(view.atom, codes)), frozenset({"play/1"}), complete=False)
+        return sampled_vocabulary(self)
 
     @cached_property
     def letters(self) -> set[tuple[int, str]]:
         """The characters of the moves' names in random games, each with its place in the name."""
-        names = {match.name(move) for match in self._random_positions() for move in range(match.moves)}
+        names = {match.name(move) for match in random_positions(self) for move in range(match.moves)}
         return {letter for name in names for letter in enumerate(_tidy(name))}
-
-    def _random_positions(self) -> Iterator[Match]:
-        rng = stream(0, "vocabulary")
-        for seed in range(VOCABULARY_GAMES):
-            match = self.new_match(seed)
-            while match.result is None:
-                yield match
-                match.play(rng.randrange(match.moves))
 
     def new_match(self, seed: int) -> Match:
         return OpenSpielMatch(self, seed)
@@ -85,6 +83,10 @@ class OpenSpielGame(Game):
     def players(self) -> Mapping[str, Callable[[], Player]]:
         return {**super().players(), **{f"mcts-{count}": partial(_Mcts, count) for count in MCTS_SIMULATIONS}}
 
+    def evaluate(self, state: Any, player: int) -> float:
+        """How far `player` is ahead, as in material. Only the opponents `search-N` use it."""
+        return 0.0
+
     def move_name(self, state: Any, action: int) -> str:
         return str(state.action_to_string(state.current_player(), action))
 
@@ -94,7 +96,8 @@ class OpenSpielGame(Game):
 
 class OpenSpielMatch:
     def __init__(self, game: OpenSpielGame, seed: int) -> None:
-        self.game, self._luck = game, stream(seed, "chance")
+        self.game, self._seed = game, seed
+        self._luck: Random | None = None  # Seeding takes longer than a move, and most branches never need it.
         self._enter(game.game.new_initial_state())
 
     def play(self, move: int) -> None:
@@ -108,10 +111,17 @@ class OpenSpielMatch:
             if state.is_chance_node():
                 pending += [(chance * share, state.child(outcome)) for outcome, share in state.chance_outcomes()]
             else:
-                branches.append((chance, branch := copy.copy(self)))
-                branch._luck = Random(0)
+                branches.append((chance, branch := self.fork(0)))
                 branch._enter(state)
         return branches
+
+    def fork(self, seed: int) -> Self:
+        fork = object.__new__(type(self))
+        vars(fork).update(vars(self), _seed=seed, _luck=None)
+        return fork
+
+    def estimate(self, player: int) -> float:
+        return self.game.evaluate(self.state, player)
 
     def atoms(self, player: int) -> State:
         atoms = self.game.describe(self.state, player)
@@ -141,6 +151,7 @@ class OpenSpielMatch:
 
     def _enter(self, state: Any) -> None:
         while state.is_chance_node():
+            self._luck = self._luck or stream(self._seed, "chance")
             state.apply_action(self._luck.choices(*zip(*state.chance_outcomes(), strict=True))[0])
         self.state, self.result = state, _result(state)
         self.mover: int = state.current_player()
