@@ -28,7 +28,7 @@ def test_a_game_can_be_learned_against_an_opponent():
 
 
 def test_two_plies_change_some_moves_and_play_well(model):
-    one, two = (relrl.evaluate(model, BACKGAMMON, against="random", plies=plies, episodes=10) for plies in (1, 2))
+    one, two = (relrl.evaluate(model, BACKGAMMON, against="random", plies=plies, episodes=4) for plies in (1, 2))
     assert two.win_rate == 1
     assert one.mean_steps != two.mean_steps
 

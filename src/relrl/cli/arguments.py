@@ -17,9 +17,14 @@ Problems = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Decides all randomness.")]
-Plies = Annotated[int, typer.Option(metavar="N", help="In a game: 2 also looks at the opponent's reply.")]
+Plies = Annotated[int, typer.Option(metavar="N", help="In a game: the number of moves to look ahead.")]
+Think = Annotated[float, typer.Option(metavar="S", help="Seconds of look-ahead at each choice.")]
 Against = Annotated[
-    str | None, typer.Option(metavar="PLAYER", help="In a game: the opponent, by name (random, pubeval) or model file.")
+    str | None,
+    typer.Option(
+        metavar="PLAYER",
+        help="In a game: the opponent, by name (random, search-3, mcts-1000), model file or file.py:Class.",
+    ),
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")]
 Scheduler = Annotated[

@@ -7,7 +7,7 @@ import typer
 
 import relrl
 from relrl.base.errors import FileError, LimitError, OptionError, PddlError, RelrlError, printable
-from relrl.cli.arguments import Against, Gigabytes, Json, MaxSteps, Plies, Problems, Scheduler, Seed, WorldSpec
+from relrl.cli.arguments import Against, Gigabytes, Json, MaxSteps, Plies, Problems, Scheduler, Seed, Think, WorldSpec
 from relrl.cli.console import BAD_INPUT, counting_bar, note, say
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def evaluate(
     scheduler: Scheduler = None,
     against: Against = None,
     plies: Plies = 1,
-    think: Annotated[float, typer.Option(metavar="S", help="Seconds of look-ahead at each choice.")] = 0,
+    think: Think = 0,
+    opening: Annotated[int, typer.Option(metavar="N", help="In a game: make the first N moves at random.")] = 0,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -60,7 +61,7 @@ def evaluate(
     source = ProblemFiles(world, problems or ()) if is_pddl(world, problems or ()) else None
     with counting_bar("Evaluating") as show:
         shared: dict[str, Any] = {"max_steps": max_steps, "seed": seed, "scheduler": scheduler, "progress": show}
-        once = model not in BASELINES and (episodes, against, plies, think) == (None, None, 1, 0)
+        once = model not in BASELINES and (episodes, against, plies, think, opening) == (None, None, 1, 0, 0)
         if source and once and (search or output is not None or _is_about_plans(source)):
             seconds = DEFAULT_SECONDS if search and seconds is None else seconds
             attempts = relrl.solve_all(
@@ -75,7 +76,7 @@ def evaluate(
         else:
             jobs = 1 if jobs is None and scheduler is None else jobs  # Most are over before a process could start.
             shared |= {"episodes": episodes, "seconds": seconds, "against": against, "plies": plies, "jobs": jobs}
-            shared["think"] = think
+            shared |= {"think": think, "opening": opening}
             try:
                 result = relrl.evaluate_all(model, world, problems or (), **shared)
             except (FileError, LimitError, PddlError):

@@ -146,7 +146,7 @@ def _require_fit(
         contestants.require_contestant(opponent, require_game(world))
     for baseline in baselines:
         contestants.require_contestant(baseline, world)
-    against = None if opponent is None else contestants.opponent_from(opponent)
+    against = None if opponent is None else contestants.contestant_from(opponent)
     untrained = [starting_model(world, recipe, 0, None) for recipe in recipes]
     for policy in [*untrained, *map(contestants.contestant_from, baselines)]:
         for each in tested:

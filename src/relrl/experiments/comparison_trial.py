@@ -11,7 +11,7 @@ from relrl.base.clock import TimeLimit, now
 from relrl.base.errors import LimitError
 from relrl.base.files import inert
 from relrl.base.seeds import stream
-from relrl.experiments.contestants import contestant_from, opponent_from
+from relrl.experiments.contestants import contestant_from
 from relrl.experiments.curves import Checkpoint, Curves
 from relrl.experiments.parcels import Parcel, Sent, WorldSource, short_name, world_from
 from relrl.experiments.trials import TrialRunner
@@ -105,7 +105,7 @@ def run_trial(trial: Trial) -> Result:
     world, seeds, times = world_from(trial.world), stream(trial.seed, "trial", trial.number), test_times(trial.episodes)
     training_seed, *test_seeds = (seeds.getrandbits(63) for _ in range(1 + len(times)))
     worlds = {label: world_from(source) for label, source in trial.tested_on} or {short_name(trial.world): world}
-    against = None if trial.against is None else opponent_from(trial.against)
+    against = None if trial.against is None else contestant_from(trial.against)
     if trial.baseline is None:
         stages = _train(trial, world, times, training_seed)
     else:

@@ -1,6 +1,6 @@
 """The policies of a comparison that do not learn: its baselines, and the opponent in a game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +9,16 @@ from relrl.base.options import as_list
 from relrl.experiments.labels import distinct, object_name
 from relrl.experiments.parcels import Parcel, Sent, received
 from relrl.models.model import Model, as_model
-from relrl.policies.protocol import Chooser, PolicyPlayer
+from relrl.policies.protocol import Chooser
 from relrl.running.baseline import BASELINES
-from relrl.running.duels import players_of
 from relrl.worlds.catalog import from_script, script_in
+from relrl.worlds.game_search.opponents import players_of
 from relrl.worlds.games import Game, Player
 from relrl.worlds.protocol import World, name_of
 
 
-def built_in_names(world: World) -> list[str]:
-    return list(players_of(world) if isinstance(world, Game) else BASELINES)
+def built_in_names(world: World) -> Collection[str]:
+    return players_of(world) if isinstance(world, Game) else BASELINES
 
 
 def labelled(baselines: Iterable[Any] | Mapping[str, Any], taken: Iterable[str]) -> dict[str, Any]:
@@ -41,11 +41,6 @@ def contestant_from(sent: Sent) -> Any:
     """What `evaluate` takes. A `file.py:Class` is run, and made into an object."""
     given = received(sent)
     return from_script(str(given), "policy") if not isinstance(sent, Parcel) and script_in(str(given)) else given
-
-
-def opponent_from(sent: Sent) -> Any:
-    given = contestant_from(sent)
-    return PolicyPlayer(given) if isinstance(given, Chooser) else given
 
 
 def require_contestant(sent: Sent, world: World) -> None:

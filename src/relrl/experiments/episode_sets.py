@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import lru_cache
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from relrl.base.files import PathLike
+from relrl.experiments.contestants import files_of_contestant, runs_users_code
 from relrl.experiments.inputs import read_inputs
 from relrl.experiments.parcels import (
-    Parcel,
     Sent,
     WorldSource,
     files_behind,
@@ -27,8 +26,7 @@ from relrl.learners.representations import regressor_files
 from relrl.models.model import Model
 from relrl.policies.protocol import Chooser
 from relrl.policies.thinking import Thinker
-from relrl.running.baseline import BASELINES
-from relrl.running.duels import DEFAULT_GAMES, Contestant, Duel, Played, play_games, players_of, summarise_games
+from relrl.running.duels import DEFAULT_GAMES, Contestant, Duel, Played, play_games, summarise_games
 from relrl.running.evaluation import (
     Evaluation,
     Sides,
@@ -58,6 +56,7 @@ class _Setup(NamedTuple):
     against: Sent | None
     plies: int
     think: float
+    opening: int
     seed: int
 
 
@@ -79,6 +78,7 @@ def evaluate_all(
     against: "Contestant | None" = None,
     plies: int = 1,
     think: float = 0,
+    opening: int = 0,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -94,11 +94,21 @@ def evaluate_all(
     if workers == Workers(1):
         return evaluate(
             model, world_from(source), episodes=episodes, seconds=seconds, max_steps=max_steps, against=against,
-            plies=plies, think=think, seed=seed, progress=progress,
+            plies=plies, think=think, opening=opening, seed=seed, progress=progress,
         )  # fmt: skip
     opponent = None if against is None else sent(against, workers)
     setup = _Setup(
-        uuid.uuid4().hex, sent(model, workers), source, episodes, seconds, max_steps, opponent, plies, think, seed
+        uuid.uuid4().hex,
+        sent(model, workers),
+        source,
+        episodes,
+        seconds,
+        max_steps,
+        opponent,
+        plies,
+        think,
+        opening,
+        seed,
     )
     try:
         return _share_out(setup, workers, progress)
@@ -109,14 +119,14 @@ def evaluate_all(
 def _share_out(setup: _Setup, workers: Workers, progress: Callable[[int, int], None] | None) -> Evaluation | Duel:
     world, tested = _prepared(setup)
     if isinstance(tested, Sides):
-        counts, names = [setup.episodes or DEFAULT_GAMES], list(players_of(tested.game))
+        counts = [setup.episodes or DEFAULT_GAMES]
     else:
         warn_of_skipped(shares := share_out(world, setup.episodes))
-        counts, names = [share.episodes for share in shares], list(BASELINES)
+        counts = [share.episodes for share in shares]
     given = setup.model, setup.against
-    if may_run_users_code(setup.world, world) or regressor_files() or any(isinstance(each, Parcel) for each in given):
+    if may_run_users_code(setup.world, world) or regressor_files() or any(map(runs_users_code, given)):
         retire_processes()
-    models = [each for each in given if isinstance(each, str | Path) and each not in names]
+    models = [file for each in given for file in files_of_contestant(each, world)]
     files = read_inputs([*models, *files_behind(setup.world, world)])
     total, done = sum(counts), 0
     # A time limit is for a whole problem, which must then stay in one piece.
@@ -144,7 +154,7 @@ def _prepared(setup: _Setup) -> tuple[World, Chooser | Thinker | Sides]:
     """Always the whole world, because a problem's scale of costs depends on the others."""
     world = world_from(setup.world)
     return world, prepare(
-        received(setup.model), world, setup.max_steps, received(setup.against), setup.plies, setup.think
+        received(setup.model), world, setup.max_steps, received(setup.against), setup.plies, setup.think, setup.opening
     )
 
 

@@ -53,9 +53,7 @@ class Family:
     def policy(self, learned: Any, settings: Any, world: World) -> Policy:
         return GreedyPolicy(learned.predictor(world) if hasattr(learned, "predictor") else learned.regressor(world))
 
-    def player(self, learned: Any, settings: Any, game: Game, plies: int) -> ExplainingPlayer:
-        if plies > 1:
-            raise OptionError("two plies need a model of svrrl or svrrl-td.")
+    def player(self, learned: Any, settings: Any, game: Game) -> ExplainingPlayer:
         return ModelPlayer(self.policy(learned, settings, game))
 
 
@@ -121,8 +119,8 @@ class AfterStates(Family):
             raise OptionError("this model plays matches, not episodes: use model.player(game).")
         return GreedyPolicy(ActionValues(learned.regressor(world, learning=False)))
 
-    def player(self, learned: Any, settings: Any, game: Game, plies: int) -> ExplainingPlayer:
-        return ValuePlayer(learned.regressor(game, learning=False), plies)
+    def player(self, learned: Any, settings: Any, game: Game) -> ExplainingPlayer:
+        return ValuePlayer(learned.regressor(game, learning=False))
 
 
 class Gradient(Family):

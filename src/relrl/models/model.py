@@ -17,10 +17,12 @@ from relrl.learners.representations import FILES_VARIABLE, known_regressors, reg
 from relrl.logic.vocabulary import Role, Vocabulary
 from relrl.models.archive import MAX_UNPACKED, read_archive, reporting_damage, write_archive
 from relrl.models.goal_forms import Rereading
+from relrl.policies.game_thinking import MOST_SECONDS, ThinkingPlayer, ValuingPlayer
 from relrl.policies.protocol import Policy
 from relrl.policies.rules.rule_set import Rules
 from relrl.regressors.protocol import Learned
 from relrl.worlds.arguments import as_world
+from relrl.worlds.game_search.values import MOST_PLIES
 from relrl.worlds.games import ExplainingPlayer, Game, require_game
 from relrl.worlds.goal_forms import problems_with_forms
 from relrl.worlds.protocol import World, name_of
@@ -94,11 +96,19 @@ class Model:
         changed = {problem: reading for problem, reading in readings if reading is not problem}
         return Rereading(policy, changed) if changed else policy
 
-    def player(self, game: Game | PathLike, plies: int = 1) -> ExplainingPlayer:
-        """The model as a player of `game`, who looks ahead one ply or two."""
-        require_range("plies", plies, 1, 2)
+    def player(self, game: Game | PathLike, plies: int = 1, think: float = 0) -> ExplainingPlayer:
+        """The model as a player of `game`, who looks so many `plies` ahead, or searches for `think` seconds a move."""
+        require_range("plies", plies, 1, MOST_PLIES)
+        require_range("think", think, 0, MOST_SECONDS)
+        if think and plies > 1:
+            raise OptionError("think limits a search by time, and plies by depth. Give only one of them.")
         self.require_fit(game := require_game(as_world(game)))
-        return self.recipe.family.player(self.learned, self.learning, game, plies)
+        player = self.recipe.family.player(self.learned, self.learning, game)
+        if plies == 1 and not think:
+            return player
+        if not isinstance(player, ValuingPlayer):
+            raise OptionError("searching a game, by think or plies, needs a model of svrrl or svrrl-td.")
+        return ThinkingPlayer(player, game.has_chance, int(plies), think)
 
     def require_fit(self, world: World | PathLike) -> None:
         world = as_world(world)

@@ -1,22 +1,27 @@
 """Matches between two players, in pairs that share their luck with the sides swapped."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import inspect
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from numbers import Integral
+from random import Random
 from statistics import fmean, variance
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from relrl.base.clock import checkpoint, now
-from relrl.base.errors import OptionError, quote, suggest
+from relrl.base.errors import IllegalActionError, OptionError, quote, suggest
 from relrl.base.files import PathLike
 from relrl.base.intervals import Interval, share_interval
 from relrl.base.notebook import as_html
-from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.models.model import Model, as_model
-from relrl.running.baseline import RANDOM, is_named
+from relrl.policies.protocol import Chooser, PolicyPlayer
+from relrl.running.baseline import is_named
 from relrl.running.figures import duel_figures
-from relrl.worlds.games import DRAW, WIN, Game, Player, RandomPlayer, result_for
+from relrl.worlds.catalog import from_script, script_in
+from relrl.worlds.game_search.opponents import players_of
+from relrl.worlds.games import DRAW, WIN, Game, Match, Player, result_for
 from relrl.worlds.protocol import name_of
 
 Contestant: TypeAlias = "Model | Player | PathLike"
@@ -52,33 +57,69 @@ class Duel:
         return as_html(duel_figures(self.summary()))
 
 
-def players_of(game: Game) -> Mapping[str, Callable[[], Player]]:
-    return {RANDOM: RandomPlayer, **game.players()}
-
-
-def player_for(game: Game, contestant: Contestant, plies: int = 1) -> Player:
-    """A model, a player, the name of one of the game's own players, or a model's file, as a player."""
-    require_range("plies", plies, 1, 2)
-    if isinstance(contestant, Model):
-        return contestant.player(game, plies)
-    if not isinstance(contestant, Player) and not is_named(contestant, players_of(game)):
-        if isinstance(contestant, str) and not Path(contestant).exists():
+def player_for(game: Game, contestant: "Contestant | Chooser", plies: int = 1, think: float = 0) -> Player:
+    """A model or its file, a built-in player's name, a player or policy, or its `file.py:Class`, as a player."""
+    players = players_of(game)
+    if isinstance(contestant, str) and script_in(contestant):
+        contestant = cast(Player, from_script(contestant, "policy"))
+    if isinstance(contestant, type):
+        raise OptionError(f"{contestant.__name__} is a class. Pass an instance of it: {contestant.__name__}().")
+    is_built_in = is_named(contestant, players)
+    if isinstance(contestant, Model | str | os.PathLike) and not is_built_in:
+        if isinstance(contestant, str) and not os.path.lexists(contestant):
             raise OptionError(
-                f"{quote(contestant)} is neither a model file nor a player of {name_of(game)}."
-                + suggest(str(contestant), players_of(game))
+                f"{quote(contestant)} is not a model file, file.py:Class or a player of {name_of(game)}."
+                + suggest(contestant, players)
             )
-        return as_model(contestant).player(game, plies)
-    if plies > 1:
-        raise OptionError("only a model can play with two plies.")
-    return contestant if isinstance(contestant, Player) else players_of(game)[str(contestant)]()
+        return as_model(contestant).player(game, plies, think)
+    if plies != 1 or think:
+        raise OptionError("only a model can search by think or plies.")
+    if is_built_in:
+        return players[str(contestant)]()
+    if isinstance(contestant, Chooser):
+        return PolicyPlayer(contestant)
+    if not isinstance(contestant, Player):
+        raise OptionError(f"{quote(type(contestant).__name__)} is not a player. One needs a method move(match, rng).")
+    return contestant if type(contestant).__module__.startswith("relrl.") else _UsersPlayer(contestant)
+
+
+class _UsersPlayer:
+    """It gets a fork, so that it can neither change the match nor see its luck."""
+
+    def __init__(self, player: Player) -> None:
+        self._player, self._title = player, f"{type(player).__name__}.move"
+        try:
+            inspect.signature(player.move).bind("match", "rng")
+        except TypeError:
+            raise OptionError(f"{self._title} must be a method, move(self, match, rng).") from None
+
+    def move(self, match: Match, rng: Random) -> int:
+        move: object = self._player.move(match.fork(0), rng)
+        if not isinstance(move, Integral) or not 0 <= int(move) < match.moves:
+            raise IllegalActionError(
+                f"{self._title} must give the number of a move, here from 0 to {match.moves - 1}, but it gave "
+                f"{move!r:.80}. match.find(name) gives a move's number."
+            )
+        return int(move)
+
+
+class _AfterOpening:
+    """Stands in both seats. It plays the first `moves` at random, and then hands over to the players."""
+
+    def __init__(self, seats: tuple[Player, Player], moves: int, rng: Random) -> None:
+        self._seats, self._left, self._rng = seats, moves, rng
+
+    def move(self, match: Match, rng: Random) -> int:
+        self._left -= 1
+        return self._rng.randrange(match.moves) if self._left >= 0 else self._seats[match.mover].move(match, rng)
 
 
 def duel(game: Game, player: Player, opponent: Player, games: int, seed: int = 0) -> Duel:
-    return summarise_games(list(play_games(game, player, opponent, range(games), seed, None)))
+    return summarise_games(list(play_games(game, player, opponent, 0, range(games), seed, None)))
 
 
 def play_games(
-    game: Game, player: Player, opponent: Player, numbers: Iterable[int], seed: int, seconds: float | None
+    game: Game, player: Player, opponent: Player, opening: int, numbers: Iterable[int], seed: int, seconds: float | None
 ) -> Iterator[Played]:
     """A game depends only on the seed and its number. A time limit ends the duel after a whole pair of games."""
     started = now()
@@ -88,6 +129,8 @@ def play_games(
             return
         checkpoint()
         seats = (opponent, player) if seat else (player, opponent)
+        if opening:
+            seats = (both := _AfterOpening(seats, opening, stream(seed, "opening", pair)), both)
         result, moves = game.play_out(seats, stream(seed, "duel", pair).getrandbits(63), stream(seed, "moves", number))
         yield Played(result_for(seat, result), moves)
 

@@ -17,7 +17,7 @@ from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.models.model import Model, as_model
 from relrl.policies.bound import BoundChooser
-from relrl.policies.protocol import Chooser, Policy, PolicyPlayer
+from relrl.policies.protocol import Chooser, Policy
 from relrl.policies.thinking import Thinker
 from relrl.running.baseline import BASELINES, is_named
 from relrl.running.duels import DEFAULT_GAMES, Contestant, Duel, play_games, player_for, summarise_games
@@ -81,6 +81,8 @@ class Sides(NamedTuple):
     game: Game
     player: Player
     opponent: Player
+    opening: int
+    """The number of moves that are made at random before the players take over."""
 
 
 class Share(NamedTuple):
@@ -101,19 +103,20 @@ def evaluate(
     against: "Contestant | None" = None,
     plies: int = 1,
     think: float = 0,
+    opening: int = 0,
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation | Duel:
     """Run `episodes` greedy episodes: by default 100, and at least 30 a problem; or one a problem, without chance.
 
     The episodes are shared evenly among the problems, and `seconds` limits each problem; any other world is
-    one problem. A game is played `against` an opponent, 1000 times by default. `model` may be a model's file,
-    `"random"`, or `"noop"` to do nothing. Each choice may `think` for so many seconds.
-    `progress` is called with the episodes done and their total.
+    one problem. A game is played `against` an opponent, 1000 times by default, after an `opening` of so many random
+    moves. `model` may be a model's file, `"random"`, or `"noop"` to do nothing. Each choice may `think` for so
+    many seconds. `progress` is called with the episodes done and their total.
     """
     require_limits(episodes, seconds, max_steps)
     world = as_world(world)
-    tested = prepare(model, world, max_steps, against, plies, think)
+    tested = prepare(model, world, max_steps, against, plies, think, opening)
     if isinstance(tested, Sides):
         games = episodes or DEFAULT_GAMES
         return summarise_games(_reported(play_games(*tested, range(games), seed, seconds), games, progress))
@@ -145,17 +148,17 @@ def prepare(
     against: "Contestant | None",
     plies: int,
     think: float = 0,
+    opening: int = 0,
 ) -> Chooser | Thinker | Sides:
     """The policy to test, or for a game its two players."""
     check_users_world(world)
-    if isinstance(world, Game) or against is not None or plies != 1:
+    if isinstance(world, Game) or against is not None or plies != 1 or opening:
         game = require_game(world)
-        if think:
-            raise OptionError("a game's player looks ahead by plies: use those in place of think.")
+        require_range("opening", opening, 0)
         if max_steps is not None:
             raise OptionError("a game is played to its end: leave out the step limit.")
-        player = player_for(game, PolicyPlayer(model) if isinstance(model, Chooser) else model, plies)
-        return Sides(game, player, player_for(game, game.default_opponent if against is None else against))
+        player = player_for(game, model, plies, think)
+        return Sides(game, player, player_for(game, game.default_opponent if against is None else against), opening)
     model = BASELINES[str(model)]() if is_named(model, BASELINES) else model
     policy = model if isinstance(model, Chooser) else as_model(model).policy(world)
     return Thinker(policy, think) if think else policy

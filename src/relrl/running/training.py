@@ -20,9 +20,10 @@ from relrl.learners.protocol import Learner
 from relrl.learners.td.curriculum import Curriculum, require_stages
 from relrl.models.model import Model, Run, as_model, require_savable
 from relrl.regressors.protocol import Learned
-from relrl.running.duels import Contestant, player_for, players_of
+from relrl.running.duels import Contestant, player_for
 from relrl.worlds.arguments import as_world
 from relrl.worlds.checker import check_users_world
+from relrl.worlds.game_search.opponents import players_of
 from relrl.worlds.games import require_game
 from relrl.worlds.protocol import World, name_of
 from relrl.worlds.walks import vocabulary_of

@@ -17,7 +17,8 @@ from relrl.base.errors import IllegalActionError, WorldError, quote, suggest
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State, format_atoms
 from relrl.logic.vocabulary import Vocabulary
-from relrl.worlds.games import DRAW, LOSS, WIN, Game, Match, View, result_for, sampled_vocabulary
+from relrl.worlds.game_search.opponents import Roster
+from relrl.worlds.games import DRAW, LOSS, WIN, Game, Match, Player, View, result_for, sampled_vocabulary
 from relrl.worlds.views import GOES_ON, AfterStates, relations_of
 
 _RESULTS = {0: WIN, 1: LOSS, "draw": DRAW}
@@ -79,6 +80,9 @@ class SimpleGame(Game):
 
     def views(self) -> Mapping[str, Callable[[], View]]:
         return {"atoms": lambda: _AtomsView(self)}
+
+    def players(self) -> Mapping[str, Callable[[], Player]]:
+        return Roster({})
 
 
 class SimpleMatch:

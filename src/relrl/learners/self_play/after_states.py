@@ -1,5 +1,6 @@
 """Choosing moves by the value of their after-states, and recording an episode for that value to learn from."""
 
+import math
 from collections.abc import Iterator
 from functools import reduce
 from random import Random
@@ -13,11 +14,12 @@ from relrl.policies.exploration import greedy, least_tied
 from relrl.policies.protocol import RIVALS
 from relrl.regressors.svrrl.experience import ON_POLICY, Trajectory
 from relrl.regressors.svrrl.explanation import strongest_in
+from relrl.regressors.svrrl.scoring import CERTAIN
 from relrl.regressors.svrrl.value import RelationalValue
-from relrl.worlds.games import Match, View, result_for
+from relrl.worlds.game_search.values import BEST_ESTIMATE
+from relrl.worlds.games import Match, View
 from relrl.worlds.views import GOES_ON
 
-TWO_PLY_MOVES = 4
 AfterState: TypeAlias = tuple[Ints, int, float]
 """Its atoms, who moved into it, and the value that was `passed_over`."""
 
@@ -29,22 +31,24 @@ def passed_over(log_odds: list[float], choice: int) -> float:
 
 
 class ValuePlayer:
-    """Plays a game greedily. With two plies, it looks at the best reply to each of its four best moves."""
+    """Plays a game greedily."""
 
-    def __init__(self, value: RelationalValue, plies: int = 1) -> None:
-        self._value, self._view, self._plies = value, cast(View, value.index), plies
+    def __init__(self, value: RelationalValue) -> None:
+        self._value, self._view = value, cast(View, value.index)
 
     def move(self, match: Match, rng: Random) -> int:
         if match.moves == 1:
             return 0
         if (ruled := self._view.ruled_move(match)) is not None:
             return ruled
-        log_odds = self._log_odds(match)
-        if self._plies == 1:
-            return greedy(log_odds.tolist(), rng)
-        moves: list[int] = np.argsort(-log_odds, kind="stable")[:TWO_PLY_MOVES].tolist()
-        chances = [self._after_reply(match, move, probability(log_odds[move])) for move in moves]
-        return moves[chances.index(max(chances))]
+        return greedy(self._log_odds(match).tolist(), rng)
+
+    def values(self, match: Match) -> list[float] | None:
+        """For a search: each move's chance of winning less that of losing."""
+        if self._view.ruled_move(match) is not None:
+            return None
+        log_odds = self._log_odds(match).tolist()
+        return [math.tanh(each / 2) * (BEST_ESTIMATE if abs(each) < CERTAIN else 1) for each in log_odds]
 
     def chances(self, match: Match) -> list[tuple[int, float]] | None:
         """The moves from the best down, each with its estimated chance of winning; or None if there is none.
@@ -73,19 +77,6 @@ class ValuePlayer:
 
     def _log_odds(self, match: Match) -> Floats:
         return self._value.log_odds(self._view.after_states(match))
-
-    def _after_reply(self, match: Match, move: int, unseen: float) -> float:
-        """`unseen` stands in for positions that the view does not describe."""
-        expected = 0.0
-        for chance, branch in match.branches(move):
-            if branch.result is not None:
-                expected += chance * result_for(match.mover, branch.result)
-            elif self._view.ruled_move(branch) is not None:
-                expected += chance * unseen
-            else:
-                best = probability(self._log_odds(branch).max())
-                expected += chance * (best if branch.mover == match.mover else 1 - best)
-        return expected
 
 
 def trajectory_of(steps: list[AfterState], result: float, discount: float, last_target: float | None) -> Trajectory:

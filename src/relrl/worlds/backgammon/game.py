@@ -11,10 +11,12 @@ from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.backgammon import players
 from relrl.worlds.backgammon.board import SIZE
 from relrl.worlds.backgammon.full_view import FullView
+from relrl.worlds.backgammon.gnubg import PLIES, GnubgPlayer
 from relrl.worlds.backgammon.match import BackgammonMatch
 from relrl.worlds.backgammon.moves import new_moves
 from relrl.worlds.backgammon.players import KINDS, BuiltInPlayer
 from relrl.worlds.backgammon.sanner_view import SannerView
+from relrl.worlds.game_search.opponents import Roster
 from relrl.worlds.games import LOSS, WIN, Game, Match, Player, View
 
 
@@ -34,7 +36,8 @@ class Backgammon(Game):
         return {"full": FullView, "sanner": SannerView}
 
     def players(self) -> Mapping[str, Callable[[], Player]]:
-        return {name: partial(BuiltInPlayer, name) for name in KINDS}
+        built_in = {name: partial(BuiltInPlayer, name) for name in KINDS}
+        return Roster({**built_in, **{name: partial(GnubgPlayer, plies) for name, plies in PLIES.items()}})
 
     def published_settings(self, system: str, earlier: str | None) -> Options:
         return {"view": "sanner", "structure": "faa"} if system == "svrrl" else {}

@@ -1,6 +1,8 @@
 """A game of backgammon in progress."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -29,20 +31,33 @@ class BackgammonMatch:
         self.seed, self.turn, self.mover = seed, turn, turn % 2
         self.position = np.array(position, np.int8)
         self.dice = (max(dice), min(dice)) if dice else roll(seed, turn)
-        self._room = new_moves()
-        self._after = np.empty(SIZE, np.int8)
-        self.packed = self._room.packed
-        self.moves = 0 if self.position[THEIR_OFF] == -CHECKERS else legal_moves(self.position, *self.dice, self._room)
+        self.result = result_for(1 - self.mover, WIN) if self.position[THEIR_OFF] == -CHECKERS else None
 
-    @property
-    def result(self) -> float | None:
-        return None if self.moves else result_for(1 - self.mover, WIN)
+    # The moves are found when first asked for: they take room, and most branches of a search are never entered.
+
+    @cached_property
+    def moves(self) -> int:
+        return legal_moves(self.position, *self.dice, self._room) if self.result is None else 0
+
+    @cached_property
+    def packed(self) -> Ints:
+        return self._room.packed if self.moves else self._room.packed[:0]
+
+    @cached_property
+    def _room(self) -> Moves:
+        return new_moves()
+
+    @cached_property
+    def _after(self) -> Ints:
+        return np.empty(SIZE, np.int8)
 
     def play(self, move: int) -> None:
         if not 0 <= move < self.moves:
             raise IllegalActionError(f"there is no move number {move} in this position.")
         self.turn, self.mover = self.turn + 1, 1 - self.mover
         self.moves, self.dice = _next_turn(self.position, move, self.seed, self.turn, self._room, self._after)
+        if not self.moves:
+            self.result = result_for(1 - self.mover, WIN)
 
     def after(self, move: int) -> Ints:
         """The position after `move`, as its mover sees it."""
@@ -51,15 +66,18 @@ class BackgammonMatch:
 
     def branches(self, move: int) -> Sequence[tuple[float, Self]]:
         position = _turned(self.after(move))
-        return [(chance, type(self)(self.seed, position, dice, self.turn + 1)) for dice, chance in ROLLS]
+        return [(chance, type(self)(0, position, dice, self.turn + 1)) for dice, chance in ROLLS]
 
     def fork(self, seed: int) -> Self:
         return type(self)(seed, self.position, self.dice, self.turn)
 
     def estimate(self, player: int) -> float:
-        """The lead in pips."""
-        points = self._seen_by(player)[: BAR + 1].tolist()
-        return float(-sum(count * (point if count > 0 else BAR - point) for point, count in enumerate(points)))
+        return float(_lead(self._seen_by(player)))
+
+    def estimates(self) -> list[float]:
+        """The dice change no lead, so a search need not go through them."""
+        afters = map(self.after, range(self.moves))
+        return [math.inf if after[OFF] == CHECKERS else float(_lead(after)) for after in afters]
 
     def atoms(self, player: int) -> State:
         """`own(point, count)` and `opponent(point, count)`, where a point may also be `bar` or `off`."""
@@ -89,6 +107,12 @@ class BackgammonMatch:
 
     def _seen_by(self, player: int) -> Ints:
         return self.position if player == self.mover else _turned(self.position)
+
+
+def _lead(position: Ints) -> int:
+    """In pips."""
+    points = enumerate(position[: BAR + 1].tolist())
+    return -sum(count * (point if count > 0 else BAR - point) for point, count in points if count)
 
 
 def _turned(position: Ints) -> Ints:

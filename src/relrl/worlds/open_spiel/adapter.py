@@ -9,9 +9,11 @@ import numpy as np
 
 from relrl.base.errors import IllegalActionError, OptionError, WorldError, quote, suggest
 from relrl.base.extras import require_extra
+from relrl.base.options import require_range
 from relrl.base.seeds import stream
 from relrl.logic.atoms import Atom, State
 from relrl.logic.vocabulary import Vocabulary
+from relrl.worlds.game_search.opponents import Roster
 from relrl.worlds.games import (
     DRAW,
     LOSS,
@@ -27,7 +29,6 @@ from relrl.worlds.games import (
 from relrl.worlds.views import GOES_ON, AfterStates, AtomCoder, Attribute, relations_of
 
 Describe: TypeAlias = Callable[[Any, int], Iterable[Atom]]
-MCTS_SIMULATIONS = (10, 100, 1000)
 
 
 class OpenSpielGame(Game):
@@ -81,7 +82,7 @@ class OpenSpielGame(Game):
         return {"atoms": partial(_DescribedView, relations_of(self))}
 
     def players(self) -> Mapping[str, Callable[[], Player]]:
-        return {**super().players(), **{f"mcts-{count}": partial(_Mcts, count) for count in MCTS_SIMULATIONS}}
+        return Roster({}, mcts=_Mcts)
 
     def evaluate(self, state: Any, player: int) -> float:
         """How far `player` is ahead, as in material. Only the opponents `search-N` use it."""
@@ -186,6 +187,7 @@ class _Mcts:
     """OpenSpiel's own MCTS: UCT with the constant 2, one random rollout for a leaf, and solved positions backed up."""
 
     def __init__(self, simulations: int) -> None:
+        require_range("the simulations of mcts-N", simulations, 2)  # The first only looks at the root.
         self._simulations = simulations
 
     def move(self, match: Match, rng: Random) -> int:
