@@ -82,3 +82,9 @@ def test_a_player_in_a_file_can_be_measured_and_trained_against(write):
 def test_an_unfit_duel_is_explained(arguments, message):
     with pytest.raises(relrl.RelrlError, match=message):
         relrl.evaluate("random", Nim(), **arguments)
+
+
+def test_a_move_wins_over_a_command_of_its_name():
+    game, screen = type("Lettered", (Nim,), {"move_name": lambda self, state, move: " hxq"[move]})(3), []
+    Table(game.new_match(0), 0, Perfect(), Random(0), lambda prompt: "q", screen.append).play()
+    assert screen[-1] == "You win."

@@ -56,14 +56,13 @@ def _take_in_place(self, state, move):
         ({"start": lambda self: (0, 0)}, "must give None at the start"),
         ({"play": lambda self, state, move: None}, "play must return a state"),
         ({"play": lambda self, state, move: (0, state[1] - move)}, "mover always gave 0"),
-        ({"play": lambda self, state, move: (1 - state[0], 5), "max_moves": 20}, "winner gave None throughout"),
+        ({"players": ["X", "O"]}, "players hides a method"),
         ({"mover": lambda self, state: state[0] + 1}, "mover must give the player 0 or 1, but it gave 2"),
         ({"winner": lambda self, state: not state[1]}, "winner must give 0, 1 or 'draw'.* gave False"),
         ({"winner": lambda self, state: None}, "give a move that passes"),
         ({"moves": lambda self, state: [1, 1]}, "2 moves named '1'"),
         ({"moves": lambda self, state: None}, "must give a list of moves"),
         ({"atoms": lambda self, state: []}, r"atoms\(self, state, player\)"),
-        ({"atoms": lambda self, state, player: [("heap", state[1])]}, "both players the same atoms"),
         ({"atoms": lambda self, state, player: ["heap"]}, "tuples that begin with a name"),
         ({"atoms": lambda self, state, player: [("heap", 0.5)]}, "whole numbers and strings"),
         ({"chance": lambda self, state: [(0.5, state)]}, "add up to 1"),
@@ -74,3 +73,10 @@ def _take_in_place(self, state, move):
 def test_a_mistake_is_named_before_training(methods, message):
     with pytest.raises(relrl.WorldError, match=message):
         relrl.train(type("Mine", (Nim,), methods)(), episodes=1)
+
+
+def test_what_is_only_suspect_gets_a_note(caplog):
+    endless = {"play": lambda self, state, move: (1 - state[0], 5), "max_moves": 20}
+    relrl.check_world(type("Suspect", (Nim,), endless | {"atoms": lambda self, state, player: [("heap", 5)]})())
+    assert "winner gave None throughout" in caplog.text
+    assert "both players the same atoms" in caplog.text

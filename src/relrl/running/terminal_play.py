@@ -52,6 +52,8 @@ class Table:
                 text = self.ask("Your move: ").strip()
             except EOFError:
                 return None
+            if text in (names := [match.name(move) for move in range(match.moves)]):  # Even if it is h or q.
+                return names.index(text)
             if text.lower() in ("quit", "q", "exit"):
                 return None
             if (answer := self._answer(text.lower())) is not None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from relrl.base.errors import WorldError, quote
+from relrl.base.errors import WorldError, quote, warn_once
 from relrl.base.seeds import stream
 from relrl.worlds.simple_game import SimpleGame, SimpleMatch
 
@@ -39,6 +39,9 @@ def check_game(game: SimpleGame, seed: int) -> None:
             raise WorldError(
                 f"{name}.{method} must be a method, {method}({', '.join(('self', *parameters))})."
             ) from None
+    for method in ("players", "view", "views", "begin", "new_match", "play_out"):
+        if not callable(getattr(game, method)):
+            raise WorldError(f"{name}.{method} hides a method that relrl needs. Give it another name.")
     watched = copy.copy(game)
     for method in _METHODS.keys() - {"start", "move_name"}:
         setattr(watched, method, _watching(getattr(game, method), f"{name}.{method}"))
@@ -49,17 +52,16 @@ def check_game(game: SimpleGame, seed: int) -> None:
             "the game, and list what is random in chance(state) instead of drawing it."
         )
     positions = [each for each in trace if isinstance(each, tuple)]
-    if not any(isinstance(each, float) for each in trace):
-        raise WorldError(
-            f"{name}.winner gave None throughout a random match of {game.max_moves:,} moves. Let it end the game, "
-            "or raise max_moves."
-        )
-    if len({mover for mover, *_ in positions}) == 1 and len(positions) > len(trace) - len(positions):
+    has_several_moves = 2 * len(positions) > len(trace)
+    if has_several_moves and len({mover for mover, *_ in positions}) == 1:
         raise WorldError(f"{name}.mover always gave {positions[0][0]}. Let play hand the turn to the other player.")
-    if len(positions) > len(trace) - len(positions) and all(first == second for _, first, second, _ in positions):
-        raise WorldError(
-            f"{name}.atoms gave both players the same atoms throughout, so a value cannot tell who is winning. "
-            "Describe the state from the side of `player`, as with 'own' and 'opponent', or say whose turn it is."
+    # A sound game can show either of these, but few do.
+    if not any(isinstance(each, float) for each in trace):
+        warn_once(f"{name}.winner gave None throughout random matches, so they were drawn at {game.max_moves:,} moves.")
+    if has_several_moves and all(first == second for _, first, second, _ in positions):
+        warn_once(
+            f"{name}.atoms gave both players the same atoms throughout. If the sides have pieces or scores of their "
+            "own, describe the state from the side of `player`, as with 'own' and 'opponent'."
         )
 
 
