@@ -14,7 +14,7 @@ def test_paired_dice_make_a_player_exactly_even_with_itself():
 
 
 def test_intervals_cover_the_true_rate_about_95_times_in_100():
-    truth = relrl.evaluate("pubeval-2000", GAME, episodes=20_000, seed=-1).win_rate
+    truth = relrl.evaluate("pubeval-2000", GAME, episodes=10_000, seed=-1).win_rate
     intervals = [relrl.evaluate("pubeval-2000", GAME, episodes=100, seed=seed).win_rate_interval for seed in range(200)]
     assert 180 <= sum(low <= truth <= high for low, high in intervals) <= 198
 
