@@ -47,7 +47,7 @@ def einstein(seed):
     model = train(game := Einstein(), 20, seed)
     yield "one ply against random", relrl.evaluate(model, game, episodes=1000, seed=seed)
     for name, think in ("one ply", 0), ("thinking", THINK):
-        duel = relrl.evaluate(model, game, against="mcts-100", think=think, episodes=100, seed=seed)
+        duel = relrl.evaluate(model, game, against="mcts-100", think=think, episodes=60, seed=seed)
         yield f"{name} against mcts-100", duel
 
 

@@ -34,13 +34,13 @@ def test_the_view_has_the_movers_atoms_after_each_move():
     states, move = view.after_states(match), match.find("a4b3")
     atoms = set(map(view.atom, states.codes[states.starts[move] : states.starts[move + 1]]))
     match.play(move)
-    assert atoms == match.atoms(1) >= {("own", "1", "2"), ("opponent", "0", "3")}
+    assert atoms == match.atoms(1) >= {("own", "1", "2"), ("opponent", "0", "1")}
     assert len(atoms) == 19
 
 
 def test_a_model_plays_on_a_larger_board(tmp_path):
-    relrl.train(Breakthrough(), episodes=5, output=tmp_path / "small.relrl")
-    assert relrl.evaluate(tmp_path / "small.relrl", Breakthrough(7), episodes=2).episodes == 2
+    relrl.train(Breakthrough(), episodes=200, output=tmp_path / "small.relrl")
+    assert relrl.evaluate(tmp_path / "small.relrl", Breakthrough(7), episodes=10).win_rate >= 0.8
 
 
 def _take_in_place(self, state, move):

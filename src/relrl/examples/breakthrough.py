@@ -32,9 +32,9 @@ class Breakthrough(relrl.SimpleGame):
         lost = player not in pawns.values() or 1 - player in [pawns.get((x, home)) for x in range(self.size)]
         return 1 - player if lost else None
 
-    def atoms(self, state, player):  # Each player counts the rows from its own side.
-        home = player * (self.size - 1)
-        return [("own" if owner == player else "opponent", x, abs(y - home)) for (x, y), owner in state[1].items()]
+    def atoms(self, state, player):  # Rows count from the player's goal, which then is row 0 on any board.
+        goal = (1 - player) * (self.size - 1)
+        return [("own" if owner == player else "opponent", x, abs(y - goal)) for (x, y), owner in state[1].items()]
 
     # The rest is optional: material for the opponents that search, and a board and moves for people.
 
