@@ -19,9 +19,10 @@ from relrl.learners.catalog import Recipe, choose_recipe
 from relrl.learners.td.curriculum import Curriculum, require_stages
 from relrl.models.model import Model, Run, as_model, require_savable
 from relrl.running.contest import FEW_EPISODES, Contest, Entrant
-from relrl.running.duels import Contestant, player_for, players_of
+from relrl.running.duels import Contestant, player_for
 from relrl.worlds.arguments import as_world
 from relrl.worlds.checker import check_users_world, shows_numbers
+from relrl.worlds.game_search.opponents import players_of
 from relrl.worlds.games import Game, require_game
 from relrl.worlds.protocol import World, is_built_in, name_of, tasks_of
 from relrl.worlds.walks import vocabulary_of, walking_once

@@ -34,9 +34,7 @@ class TrainingSet:
     def __init__(self, world: World, book: RuleBook, settings: GradientSettings, seed: int) -> None:
         known = [*book.weights, *book.plain]
         kind = EpisodeCollector
-        if (is_about_rewards(world) or (not has_goal(world) and __import__("os").environ.get("BR"))) and can_branch(
-            world
-        ):
+        if (is_about_rewards(world) or not has_goal(world)) and can_branch(world):
             episode = world.begin(stream(seed, "kind"))
             kind = FactoredCollector if isinstance(episode, FactoredEpisode) else BranchCollector
         self._collector = kind(world, known, settings.max_steps, settings.discount, book.names, seed)
