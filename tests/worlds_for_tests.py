@@ -213,7 +213,7 @@ class Nim(relrl.SimpleGame):
         return [("heap", state[1], "own turn" if state[0] == player else "other's turn")]
 
 
-class Gamble(relrl.SimpleGame):
+class Wager(relrl.SimpleGame):
     """Player 0 bets on a die, or passes and then bets again. After a lost bet player 1 takes the win or leaves it."""
 
     def start(self):

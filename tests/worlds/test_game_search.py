@@ -9,7 +9,7 @@ from relrl.policies.game_thinking import ThinkingPlayer
 from relrl.worlds.backgammon.match import BackgammonMatch
 from relrl.worlds.game_search.expectimax import Expectimax
 from relrl.worlds.games import random_positions
-from tests.worlds_for_tests import Gamble, Nim
+from tests.worlds_for_tests import Nim, Wager
 
 
 class Tangle(Nim):
@@ -48,7 +48,7 @@ def test_pruning_keeps_the_value_of_the_best_move(kind):
 
 @pytest.mark.parametrize("name", ["search-5", "mcts-500"])
 def test_an_opponent_finds_the_forced_win_and_the_best_odds(name):
-    for seed, (game, best) in itertools.product(range(3), [(Nim(9), "1"), (Nim(10), "2"), (Gamble(), "pass")]):
+    for seed, (game, best) in itertools.product(range(3), [(Nim(9), "1"), (Nim(10), "2"), (Wager(), "pass")]):
         match = game.new_match(0)
         assert match.name(game.players()[name]().move(match, Random(seed))) == best
 
@@ -67,7 +67,7 @@ def test_backgammons_quick_estimates_are_those_of_its_branches():
 
 @pytest.mark.parametrize("search", [{"think": 600}, {"plies": 7}])
 def test_a_model_that_knows_nothing_finds_the_best_move_by_searching(search):
-    for game, best in (Nim(9), "1"), (Nim(11), "3"), (Gamble(), "pass"):
+    for game, best in (Nim(9), "1"), (Nim(11), "3"), (Wager(), "pass"):
         player, match = relrl.train(game, episodes=0).player(game, **search), game.new_match(0)
         assert {match.name(player.move(match, Random(seed))) for seed in range(4)} == {best}
 
@@ -78,7 +78,7 @@ def test_a_move_that_was_pruned_is_tried_when_the_favourite_disappoints():
             hopes = {"one in six": 0.9, "five in six": 0.6, "take": 0.9, "resign": -1}
             return [hopes.get(move, 0.0) for move in match.legal]
 
-    match = Gamble().new_match(0)
+    match = Wager().new_match(0)
     assert match.name(ThinkingPlayer(Misled(), True, 2, 0).move(match, Random(0))) == "pass"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import relrl
 from relrl.examples.breakthrough import Breakthrough
-from tests.worlds_for_tests import Gamble, Nim
+from tests.worlds_for_tests import Nim, Wager
 
 
 def test_a_game_is_learned_to_perfection():
@@ -17,13 +17,13 @@ def test_a_game_is_learned_to_perfection():
 
 def test_chance_has_its_odds_and_the_seed_decides_it():
     def bet(seed):
-        (match := Gamble().new_match(seed)).play(match.find("one in six"))
+        (match := Wager().new_match(seed)).play(match.find("one in six"))
         return match.state
 
     outcomes = [bet(seed) for seed in range(600)]
     assert 75 < outcomes.count("won") < 125
     assert outcomes[:50] == [bet(seed) for seed in range(50)]
-    match = Gamble().new_match(0)
+    match = Wager().new_match(0)
     assert [(chance, each.result) for chance, each in match.branches(match.find("half"))] == [(0.5, 1), (0.5, None)]
 
 
