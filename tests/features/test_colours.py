@@ -1,5 +1,6 @@
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ import relrl
 from relrl.features.aliasing import find_aliased, find_unrelated_value
 from relrl.features.colours import distance as colours
 from relrl.features.colours.distance import ColourDistance
+from relrl.features.colours.histograms import Histograms
 from relrl.worlds.blocks import Blocks
 from tests import twins
 from tests.worlds_for_tests import Corridor, Gamble, NamedArms, NamedCells
@@ -86,3 +88,13 @@ def test_chance_is_not_taken_for_rules_that_go_by_names():
     for world in (Slippery(4), Corridor(slip=0.3), Gamble()):
         assert find_aliased(world, ColourDistance(lambda name: name == "floor")) is None
         assert find_unrelated_value(world) is None
+
+
+def test_distances_stay_right_when_the_columns_grow_shrink_and_change():
+    rng, histograms = np.random.default_rng(0), Histograms()
+    rows = rng.zipf(1.3, (300, 12)).astype(np.uint64)
+    histograms.extend(rows)
+    counts = (rows[:, :, None] == np.unique(rows)).sum(axis=1)
+    for columns in (np.arange(3), np.arange(250), np.arange(100), np.arange(0, 300, 2), np.arange(5, 300)):
+        expected = abs(counts[-4:, None] - counts[columns]).sum(axis=2)
+        assert histograms.distances(np.arange(296, 300), columns).tolist() == expected.tolist()

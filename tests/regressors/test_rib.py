@@ -144,3 +144,16 @@ def test_stored_prototypes_that_the_distance_cannot_read_are_a_model_error():
     broken = [each._replace(action=("move", "nowhere")) for each in model.learned.items]
     with pytest.raises(relrl.ModelError, match="do not fit"):
         replace(model, learned=replace(model.learned, items=tuple(broken))).policy(world)
+
+
+@pytest.mark.parametrize("learner", ["q", "rib-q"])
+def test_leaving_out_far_prototypes_changes_no_value(learner, monkeypatch):
+    small = relrl.train(relrl.make("blocks", size=4), learner, episodes=30)
+
+    def learned(many):
+        monkeypatch.setattr("relrl.regressors.rib.regressor.MANY", many)
+        return relrl.train(
+            relrl.make("blocks", size=25), f"{learner}:max_steps=10", episodes=6, start_from=small
+        ).learned
+
+    assert learned(many=2) == learned(many=10**9)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -71,8 +71,7 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
 
 def _try(pair: Pair, distance: Distance) -> Result:
     """One step's reward, and how it ended or the class of the state that it led to."""
-    assert isinstance(pair.episode, LookAhead)
-    episode = pair.episode.fork()
+    episode = cast(LookAhead, pair.episode).fork()
     outcome, after = episode.step(pair.action), episode.situation
     if outcome.status is not Status.RUNNING:
         return outcome.reward, outcome.status

@@ -1,7 +1,9 @@
 """Choosing an action from its value. A choice is an index, and ties are broken at random."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 from random import Random
 
 TIE = 1e-9  # Relative. Equal values that were reached by different sums differ in their last digits.
@@ -24,4 +26,5 @@ def epsilon_greedy(values: Sequence[float], rng: Random, epsilon: float) -> int:
 def boltzmann(values: Sequence[float], rng: Random, temperature: float) -> int:
     """Rodrigues et al., footnote 4."""
     best = max(values)
-    return rng.choices(range(len(values)), [math.exp((value - best) / temperature) for value in values])[0]
+    sums = [*accumulate([math.exp((value - best) / temperature) for value in values])]
+    return bisect(sums, rng.random() * sums[-1], 0, len(sums) - 1)

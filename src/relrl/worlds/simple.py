@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from random import Random
+from types import GeneratorType
 from typing import NamedTuple
 
 from relrl.base.errors import WorldError, quote
@@ -100,7 +101,9 @@ def _look_ahead(world: SimpleWorld, state: State, action: Atom, rng: Random) -> 
     step, after = _step(world, state, action, rng)
     if step.success or step.failure:
         return Sequel(after, bool(step.success), float(step.reward))
-    return Sequel(after, None if _as_set(world, world.actions(after), "actions") else False, float(step.reward))
+    for _ in world.actions(after):
+        return Sequel(after, None, float(step.reward))
+    return Sequel(after, False, float(step.reward))
 
 
 def _sorted_actions(world: SimpleWorld, state: State) -> Sequence[Atom]:
@@ -113,7 +116,13 @@ def _sorted_actions(world: SimpleWorld, state: State) -> Sequence[Atom]:
 
 
 def _as_set(world: SimpleWorld, atoms: Iterable[Atom], method: str) -> State:
-    return atoms if type(atoms) is frozenset else require_atoms(atoms, f"{type(world).__name__}.{method}")
+    if type(atoms) in (frozenset, set, list, GeneratorType):
+        atoms = [*atoms] if type(atoms) is GeneratorType else atoms  # Its own errors must not be taken for ours.
+        try:
+            return frozenset(atoms)
+        except TypeError:
+            pass
+    return require_atoms(atoms, f"{type(world).__name__}.{method}")
 
 
 def _error(world: SimpleWorld, method: str, rule: str, value: object) -> WorldError:

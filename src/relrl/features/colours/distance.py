@@ -15,6 +15,7 @@ from relrl.worlds.situations import Situation
 MAX_POINTS = 300_000
 MAX_ENTRIES = 15_000_000
 MAX_ENTRIES_OF_A_STATE = 30_000_000
+ATOMS_REMEMBERED = 50_000
 WORK_PER_CALL = 2_000_000
 
 
@@ -26,12 +27,24 @@ class ColourDistance:
         self._rounds = rounds
         self._histograms = Histograms()
         self._points: dict[int, int] = {}
+        self._recent: dict[tuple[object, ...], Ints] = {}
+        self._recent_atoms = 0
 
     @property
     def full(self) -> bool:
         return self._histograms.size > MAX_POINTS or self._histograms.entries > MAX_ENTRIES
 
     def points(self, situation: Situation) -> Ints:
+        """Those of the latest situations are remembered, since a world comes back to its states."""
+        key = situation.state, situation.goal, situation.facts, *situation.actions
+        if (points := self._recent.get(key)) is None:
+            if self._recent_atoms > ATOMS_REMEMBERED:
+                self._recent, self._recent_atoms = {}, 0
+            points = self._recent[key] = self._new_points(situation)
+            self._recent_atoms += len(situation.state) + len(situation.goal) + len(key)
+        return points
+
+    def _new_points(self, situation: Situation) -> Ints:
         numbers, edges = self._graphs.graph(situation)
         work = FINGERPRINT_WORK + (self._rounds + 1) * (len(edges.objects) + len(edges.labels))
         batch = max(1, WORK_PER_CALL // work)

@@ -1,21 +1,51 @@
 """Counts of colours, kept as one ragged array, and the weighted L1 distances between them."""
 
+from collections import OrderedDict
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from relrl.base.arrays import Floats, Hashes, Ints, grown
+from relrl.base.arrays import Floats, Hashes, Ints, with_room
+from relrl.base.bundles import Bundle
 from relrl.base.clock import checkpoint
+from relrl.base.files import MEGABYTE
 from relrl.base.kernels import kernel
 
-BATCH = 16
+CELLS_PER_CALL, ENTRIES_PER_CALL = 500_000, 1_000_000
+BYTES_KEPT = 50 * MEGABYTE
+START, LENGTH = 0, 1
+COLUMN, COUNT = 0, 1
+DONE, PAUSED, OTHER_COLUMNS, FEW_SLOTS, FEW_POSTINGS = range(5)
 
 
-class Ragged(NamedTuple):
+@dataclass(eq=False)
+class Ragged(Bundle):
     colours: Hashes
     counts: Ints
     starts: Ints  # [histogram]: its first entry
     totals: Floats  # [histogram]: the weighted sum of its counts, or 0 until it is needed
+    listed: Hashes  # This and the next two are the `Weights`.
+    extra: Floats
+    base: float
+
+
+@dataclass(eq=False)
+class _Index(Bundle):
+    """An inverted index of some histograms, its columns: for each colour, a list of the columns that have it."""
+
+    colours: Hashes  # [slot]
+    lists: Ints  # [slot, START or LENGTH]. A list has room up to the next power of two, and then moves to the end.
+    postings: Ints  # [place, COLUMN or COUNT]
+    columns: Ints  # [column]: its histogram
+    size: int = 0
+    distinct: int = 0
+    used: int = 0
+
+    @classmethod
+    def empty(cls, slots: int) -> "_Index":
+        lists, postings = np.zeros((2, slots, 2), np.int32)
+        return cls(np.zeros(slots, np.uint64), lists, postings, np.zeros(0, np.int64))
 
 
 class Weights(NamedTuple):
@@ -36,14 +66,17 @@ class Entries(NamedTuple):
 
 class Histograms:
     def __init__(self) -> None:
-        self._ragged = Ragged(np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64), np.zeros(1))
-        self._weights = Weights()
+        colours, counts, starts = np.zeros(1, np.uint64), np.zeros(1, np.int32), np.zeros(1, np.int64)
+        self._ragged = Ragged(colours, counts, starts, np.zeros(1), np.zeros(0, np.uint64), np.zeros(0), 1.0)
+        self._indexes: OrderedDict[int, _Index] = OrderedDict()
+        """By their first columns. A caller's columns mostly stay as they were, or grow at the end."""
         self.size = 0
         self.entries = 0
 
     def weigh(self, weights: Weights) -> None:
-        self._weights = weights
-        self._ragged.totals[:] = 0
+        ragged = self._ragged
+        ragged.listed, ragged.extra, ragged.base = weights.colours.copy(), weights.extra.copy(), float(weights.base)
+        ragged.totals[:] = 0
 
     def entries_of(self, histograms: Ints) -> Entries:
         ragged = self._ragged
@@ -53,33 +86,42 @@ class Histograms:
 
     def extend(self, rows: Hashes) -> None:
         """Add the histogram of each row."""
-        rows = np.sort(rows, axis=1)
-        size, entries = self.size + len(rows), self.entries + rows.size
-        self._ragged = grown(self._ragged, colours=entries, counts=entries, starts=size + 1, totals=size)
-        self.entries = _append(self._ragged, self.size, rows)
+        ragged, size, entries = self._ragged, self.size + len(rows), self.entries + rows.size
+        if entries > len(ragged.colours) or size >= len(ragged.totals):
+            ragged.colours, ragged.counts = with_room(ragged.colours, entries), with_room(ragged.counts, entries)
+            ragged.starts, ragged.totals = with_room(ragged.starts, size + 1), with_room(ragged.totals, size + 1)
+        self.entries = _append(ragged, self.size, np.sort(rows, axis=1))
         self.size = size
 
     def distances(self, rows: Ints, columns: Ints) -> Floats:
-        result = np.empty((len(rows), len(columns)))
-        starts = self._ragged.starts
-        for first in range(0, len(rows), BATCH):
-            checkpoint()
-            batch = rows[first : first + BATCH]
-            entries = int((starts[batch + 1] - starts[batch]).sum())
-            slots = 2 << entries.bit_length()
-            colours, lines = np.zeros(slots, np.uint64), np.zeros(slots, np.int32)
-            table = _Table(colours, lines, np.zeros((entries + 1, BATCH)), np.zeros(entries + 1))
-            _l1(self._ragged, self._weights, batch, columns, table, result[first : first + BATCH])
+        result = np.zeros((len(rows), len(columns)))
+        if result.size:
+            index, batch = self._index(columns), max(1, CELLS_PER_CALL // len(columns))
+            for first in range(0, len(rows), batch):
+                checkpoint()
+                _l1(self._ragged, index, rows[first : first + batch], result[first : first + batch])
         return result
 
+    def _index(self, columns: Ints) -> _Index:
+        index = self._indexes.pop(key := int(columns[0]), None) or self._new_index(256)
+        while True:
+            if len(columns) > len(index.columns):
+                index.columns = with_room(index.columns, len(columns))
+            if (outcome := _catch_up(self._ragged, index, columns)) == DONE:
+                return self._indexes.setdefault(key, index)
+            checkpoint()
+            if outcome == FEW_POSTINGS:
+                index.postings = with_room(index.postings, 2 * len(index.postings))
+            elif outcome != PAUSED:
+                index = self._new_index(len(index.colours) * (4 if outcome == FEW_SLOTS else 1))
 
-class _Table(NamedTuple):
-    """The colours of a batch of histograms. The candidates of one state share most, so they are looked up once."""
-
-    colours: Hashes  # [slot]
-    lines: Ints  # [slot]: the colour's line of `counts`, or 0 if the slot is free
-    amounts: Floats  # [line, histogram of the batch]: count times weight. Line 0 is working space.
-    weights: Floats  # [line]
+    def _new_index(self, slots: int) -> _Index:
+        """It takes the place of those that have been used least lately, if they hold too much."""
+        held = sum(each.postings.nbytes + 2 * each.lists.nbytes for each in self._indexes.values())
+        while held > BYTES_KEPT:
+            _, oldest = self._indexes.popitem(last=False)
+            held -= oldest.postings.nbytes + 2 * oldest.lists.nbytes
+        return _Index.empty(slots)
 
 
 @kernel
@@ -96,57 +138,80 @@ def _append(ragged: Ragged, size: int, rows: Hashes) -> int:
 
 
 @kernel
-def _slot(table: _Table, colour: np.uint64) -> int:
-    mask = len(table.lines) - 1
+def _slot(index: _Index, colour: np.uint64) -> int:
+    mask = len(index.colours) - 1
     slot = np.int64(colour & np.uint64(mask))
-    while table.lines[slot] and table.colours[slot] != colour:
+    while index.lists[slot, LENGTH] and index.colours[slot] != colour:
         slot = (slot + 1) & mask
     return int(slot)
 
 
 @kernel
-def _weight(weights: Weights, colour: np.uint64) -> float:
-    low, high = 0, len(weights.colours)
+def _post(index: _Index, colour: np.uint64, count: int) -> None:
+    slot = _slot(index, colour)
+    start, length = index.lists[slot, START], index.lists[slot, LENGTH]
+    if length & (length - 1) == 0:
+        for place in range(length):
+            for part in (COLUMN, COUNT):
+                index.postings[index.used + place, part] = index.postings[start + place, part]
+        index.colours[slot], index.lists[slot, START] = colour, index.used
+        index.used, index.distinct = index.used + max(2 * length, 1), index.distinct + (length == 0)
+    end = index.lists[slot, START] + length
+    index.postings[end, COLUMN], index.postings[end, COUNT], index.lists[slot, LENGTH] = index.size, count, length + 1
+
+
+@kernel
+def _catch_up(ragged: Ragged, index: _Index, columns: Ints) -> int:
+    """Add the columns that the index lacks, or say what is in the way."""
+    differs, work = index.size > len(columns), 0
+    for column in range(min(index.size, len(columns))):
+        differs |= index.columns[column] != columns[column]
+    if differs:
+        return OTHER_COLUMNS
+    while index.size < len(columns):
+        first, end = ragged.starts[columns[index.size]], ragged.starts[columns[index.size] + 1]
+        if 2 * (index.distinct + end - first) > len(index.colours):
+            return FEW_SLOTS
+        if index.used + (2 * index.size + 1) * (end - first) > len(index.postings):
+            return FEW_POSTINGS
+        if work > ENTRIES_PER_CALL:
+            return PAUSED
+        for entry in range(first, end):
+            _post(index, ragged.colours[entry], ragged.counts[entry])
+        index.columns[index.size] = columns[index.size]
+        index.size, work = index.size + 1, work + end - first
+    return DONE
+
+
+@kernel
+def _weight(ragged: Ragged, colour: np.uint64) -> float:
+    low, high = 0, len(ragged.listed)
     while low < high:
         middle = (low + high) // 2
-        if weights.colours[middle] == colour:
-            return float(weights.base + weights.extra[middle])
-        low, high = (middle + 1, high) if weights.colours[middle] < colour else (low, middle)
-    return weights.base
+        if ragged.listed[middle] == colour:
+            return float(ragged.base + ragged.extra[middle])
+        low, high = (middle + 1, high) if ragged.listed[middle] < colour else (low, middle)
+    return ragged.base
 
 
 @kernel
-def _add_up(ragged: Ragged, weights: Weights, histograms: Ints) -> None:
-    for index in range(len(histograms)):
-        each = histograms[index]
-        if ragged.totals[each] == 0:
-            for entry in range(ragged.starts[each], ragged.starts[each + 1]):
-                ragged.totals[each] += ragged.counts[entry] * _weight(weights, ragged.colours[entry])
+def _total(ragged: Ragged, histogram: int) -> float:
+    if ragged.totals[histogram] == 0:
+        for entry in range(ragged.starts[histogram], ragged.starts[histogram + 1]):
+            ragged.totals[histogram] += ragged.counts[entry] * _weight(ragged, ragged.colours[entry])
+    return float(ragged.totals[histogram])
 
 
 @kernel
-def _l1(ragged: Ragged, weights: Weights, batch: Ints, columns: Ints, table: _Table, result: Floats) -> None:
-    """The L1 distance of two histograms is their totals less twice what they share."""
-    _add_up(ragged, weights, batch)
-    _add_up(ragged, weights, columns)
-    lines = 0
-    for row in range(len(batch)):
-        for entry in range(ragged.starts[batch[row]], ragged.starts[batch[row] + 1]):
-            slot = _slot(table, ragged.colours[entry])
-            if not table.lines[slot]:
-                lines += 1
-                table.colours[slot], table.lines[slot] = ragged.colours[entry], lines
-                table.weights[lines] = _weight(weights, ragged.colours[entry])
-            table.amounts[table.lines[slot], row] = ragged.counts[entry] * table.weights[table.lines[slot]]
-    shared = table.amounts[0]
-    for column in range(len(columns)):
-        other = columns[column]
-        for entry in range(ragged.starts[other], ragged.starts[other + 1]):
-            line = table.lines[_slot(table, ragged.colours[entry])]
-            if line:
-                amount = ragged.counts[entry] * table.weights[line]
-                for row in range(len(batch)):
-                    shared[row] += min(amount, table.amounts[line, row])
-        for row in range(len(batch)):
-            result[row, column] = ragged.totals[batch[row]] + ragged.totals[other] - 2 * shared[row]
-            shared[row] = 0
+def _l1(ragged: Ragged, index: _Index, rows: Ints, result: Floats) -> None:
+    """The L1 distance of two histograms is their totals less twice what they share. `result` comes with zeros."""
+    for row in range(len(rows)):
+        shared, total = result[row], _total(ragged, rows[row])
+        for entry in range(ragged.starts[rows[row]], ragged.starts[rows[row] + 1]):
+            slot, count = _slot(index, ragged.colours[entry]), ragged.counts[entry]
+            weight, start = _weight(ragged, ragged.colours[entry]), index.lists[slot, START]
+            postings = index.postings[start : start + index.lists[slot, LENGTH]]
+            for place in range(len(postings)):
+                shared[np.uint32(postings[place, COLUMN])] += min(count, postings[place, COUNT]) * weight
+        for column in range(len(shared)):
+            shared[column] = total + _total(ragged, index.columns[column]) - 2 * shared[column]

@@ -44,7 +44,7 @@ def q_target(step: Transition, q: Regressor) -> float:
     """Off-policy target."""
     if step.terminal:
         return step.reward
-    return step.reward + step.discount * float(q.predict(step.following).max())
+    return step.reward + step.discount * float(max(q.predict(step.following).tolist()))
 
 
 def sarsa_target(step: Transition, q: Regressor, next_action: int) -> float:

@@ -36,11 +36,12 @@ class Memory:
         self.values[(self.points == point).argmax()] = prototype.value
 
     def remove(self, unwanted: Flags) -> None:
-        for point in self.points[unwanted].tolist():
-            del self.prototypes[point]
-        if len(self) < len(unwanted):
+        if gone := np.flatnonzero(unwanted).tolist():
+            for place in gone:
+                del self.prototypes[self.points.item(place)]
+            first, kept = gone[0], ~unwanted[gone[0] :]
             for column in (self.points, self.values, self.serials):
-                column[: len(self)] = column[~unwanted]
+                column[first : len(self)] = column[first + 1 :] if len(gone) == 1 else column[first:][kept]
             self._resize()
 
     def _resize(self) -> None:

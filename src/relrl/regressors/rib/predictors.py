@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relrl.base.arrays import Floats
+from relrl.base.arrays import Flags, Floats
 from relrl.base.kernels import kernel
 
 DELTA = 0.01  # Keeps the weight of a prototype at distance 0 finite.
@@ -22,9 +22,19 @@ def scaled_bounds(distances: Floats, values: Floats, slope: float) -> Floats:
     Bounds below every stored value keep their order but are pressed up against the lowest. They become targets,
     so otherwise each new pair could drag the values, and M with them, further down.
     """
-    bounds = lower_bounds(distances, values, slope * np.abs(values).max())
-    lowest = values.min()
+    lowest, highest = _extremes(values)
+    bounds = lower_bounds(distances, values, slope * max(-lowest, highest))
     return np.where(bounds < lowest, lowest + PRESSED * (bounds - lowest), bounds)
+
+
+def may_decide(distances: Floats, reach: float, values: Floats, slope: float) -> Flags:
+    """The prototypes that may give the bound of some pair within `reach` of one that has these `distances`.
+
+    By the triangle inequality, no prototype's bound differs between the two pairs by more than `slope * reach`.
+    """
+    bounds = values - slope * distances
+    decides: Flags = bounds >= bounds.max() - 2 * slope * reach * (1 + 1e-9)
+    return decides
 
 
 def neighbour_sums(distances: Floats, values: Floats, neighbours: int) -> tuple[Floats, Floats, Floats]:
@@ -38,6 +48,14 @@ def neighbour_means(distances: Floats, values: Floats, neighbours: int) -> Float
     """Nearest neighbours: their values, weighted by `1 / (d + delta)`."""
     weighted, weights, _ = neighbour_sums(distances, values, neighbours)
     return weighted / weights
+
+
+@kernel
+def _extremes(values: Floats) -> tuple[float, float]:
+    lowest = highest = values[0]
+    for index in range(len(values)):
+        lowest, highest = min(lowest, values[index]), max(highest, values[index])
+    return lowest, highest
 
 
 @kernel

@@ -12,12 +12,23 @@ from relrl.regressors.examples import Prototype
 from relrl.regressors.protocol import Regressor
 from relrl.regressors.rib import forgetting
 from relrl.regressors.rib.memory import Memory
-from relrl.regressors.rib.predictors import lower_bounds, neighbour_means, scaled_bounds
+from relrl.regressors.rib.predictors import lower_bounds, may_decide, neighbour_means, scaled_bounds
 from relrl.regressors.rib.settings import RibSettings
 from relrl.worlds.protocol import Distance
 from relrl.worlds.situations import Situation
 
 CELLS_AT_ONCE = 2_000_000
+MANY = 20
+
+
+class _Seen:
+    """A situation's points, and their `values` when so many prototypes had been `stored`."""
+
+    __slots__ = ("points", "stored", "values")
+    values: Floats
+
+    def __init__(self, points: Ints) -> None:
+        self.points, self.stored = points, -1
 
 
 class Rib(Regressor):
@@ -46,12 +57,10 @@ class Rib(Regressor):
         return tuple(self._memory.prototypes.values())
 
     def predict(self, situation: Situation) -> Floats:
-        points = self._points(situation)
-        if len(points) * len(self) <= CELLS_AT_ONCE:
-            return self._estimate(points)
-        distinct, places = np.unique(points, return_inverse=True)
-        parts = np.array_split(distinct, min(len(distinct), 1 + len(distinct) * len(self) // CELLS_AT_ONCE))
-        return np.concatenate([self._estimate(part) for part in parts])[places]
+        seen = self._seen.get(situation) or self._see(situation)
+        if seen.stored != self._memory.stored or not self._monotone:
+            seen.values, seen.stored = self._estimate_in_parts(seen.points), self._memory.stored
+        return seen.values.copy()
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         point = self._points(situation)[action : action + 1]
@@ -104,8 +113,15 @@ class Rib(Regressor):
             scores = score(self._distance, memory.points, memory.values, settings.neighbours)
             memory.remove(forgetting.worst(scores, len(memory) - settings.capacity + settings.capacity // 10))
 
+    def _estimate_in_parts(self, points: Ints) -> Floats:
+        if len(points) * len(self._memory.values) <= CELLS_AT_ONCE:
+            return self._estimate(points)
+        distinct, places = np.unique(points, return_inverse=True)
+        parts = np.array_split(distinct, min(len(distinct), 1 + len(distinct) * len(self) // CELLS_AT_ONCE))
+        return np.concatenate([self._estimate(part) for part in parts])[places]
+
     def _estimate(self, points: Ints) -> Floats:
-        if not self._memory:
+        if not self._memory.prototypes:
             return np.zeros(len(points))
         if self._monotone:
             return self._raised_bounds(points)
@@ -114,8 +130,26 @@ class Rib(Regressor):
         estimates = np.array(values)
         if math.isnan(sum(values)):
             unknown = np.isnan(estimates)
-            estimates[unknown] = self._generalise(self._distances(points[unknown]), self._memory.values)
+            estimates[unknown] = self._generalise(*self._deciding(points[unknown], 0))
         return estimates
+
+    def _deciding(self, points: Ints, first: int) -> tuple[Floats, Floats]:
+        """The distances to the prototypes from `first` on, and their values. Those that cannot matter may be left out.
+
+        A world's own distance may be costly, and the many actions of a large state lie close together.
+        """
+        settings, others, values = self.settings, self._memory.points[first:], self._memory.values[first:]
+        if (
+            min(len(points), len(others)) >= MANY
+            and settings.distance == "world"
+            and settings.predictor != "neighbours"
+        ):
+            slope = settings.slope * (np.abs(values).max() if settings.predictor == "scaled" else 1)
+            reach = self._distance.between(points[:1], points).max()
+            kept = may_decide(self._distance.between(points[:1], others)[0], reach, values, slope)
+            kept[[values.argmin(), values.argmax()]] = True  # They set the scale.
+            others, values = others[kept], values[kept]
+        return self._distance.between(points, others), values
 
     def _generalise(self, distances: Floats, values: Floats) -> Floats:
         if self.settings.predictor == "variance":
@@ -135,23 +169,22 @@ class Rib(Regressor):
         return self._known[points]
 
     def _bounds(self, points: Ints, first: int) -> Floats:
-        memory = self._memory
-        distances = self._distance.between(points, memory.points[first:])
-        return lower_bounds(distances, memory.values[first:], self.settings.slope)
+        return lower_bounds(*self._deciding(points, first), self.settings.slope)
 
     def _distances(self, points: Ints) -> Floats:
         return self._distance.between(points, self._memory.points)
 
     def _points(self, situation: Situation) -> Ints:
-        points = self._encoded.get(situation)
-        if points is None:
-            if self._distance.full and not self._started_full:
-                self._start(self.prototypes)
-            points = self._encoded[situation] = self._encode(self._distance, situation)
-            if self._monotone:
-                room = 1 + max(points.tolist(), default=0)
-                self._known, self._heard = with_room(self._known, room), with_room(self._heard, room)
-        return points
+        return (self._seen.get(situation) or self._see(situation)).points
+
+    def _see(self, situation: Situation) -> _Seen:
+        if self._distance.full and not self._started_full:
+            self._start(self.prototypes)
+        points = self._encode(self._distance, situation)
+        if self._monotone and (room := 1 + max(points.tolist(), default=0)) > len(self._heard):
+            self._known, self._heard = with_room(self._known, room), with_room(self._heard, room)
+        seen = self._seen[situation] = _Seen(points)
+        return seen
 
     def _encode(self, distance: Distance, situation: Situation) -> Ints:
         if not self.settings.goal:
@@ -166,6 +199,6 @@ class Rib(Regressor):
             if point not in memory.prototypes:
                 memory.add(point, prototype)
         self._distance, self._memory, self._started_full = distance, memory, distance.full
-        self._encoded: WeakKeyDictionary[Situation, Ints] = WeakKeyDictionary()
+        self._seen: WeakKeyDictionary[Situation, _Seen] = WeakKeyDictionary()
         self._known = np.zeros(0)
         self._heard = np.zeros(0, np.int64)

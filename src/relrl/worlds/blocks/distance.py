@@ -7,10 +7,10 @@ edit distance, plus 1 for each argument of the action whose kind differs.
 
 import numpy as np
 
-from relrl.base.arrays import Floats, Ints, grown
+from relrl.base.arrays import Floats, Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.worlds.blocks.matching import Pairs, Strings, measure, new_room
-from relrl.worlds.blocks.stacks import FLOOR, to_stacks
+from relrl.worlds.blocks.stacks import FLOOR
 from relrl.worlds.situations import Situation
 
 # Every pair of the paper's largest task (8,435 points) fits. Pages that are never written cost no memory.
@@ -44,13 +44,18 @@ class EditDistance:
         return len(self._point_ids) > MAX_POINTS
 
     def points(self, situation: Situation) -> Ints:
-        labels = {}
+        labels, under, strings = {}, {}, {}
         for atom in situation.goal:
             if len(atom) == 3 and atom[2] != FLOOR:
                 labels = {atom[1]: "a", atom[2]: "b"}
-        strings = {
-            stack[-1]: "".join([labels.get(block, "o") for block in stack]) for stack in to_stacks(situation.state)
-        }
+        for atom in situation.state:
+            if atom[0] == "on":
+                under[atom[1]] = atom[2]
+        for top in under.keys() - under.values():
+            string, block = "", top
+            while block != FLOOR:
+                string, block = labels.get(block, "o") + string, under.pop(block)
+            strings[top] = string
         state = tuple(sorted(strings.values()))
         strings[FLOOR] = ""
         known = self._moves.setdefault(state, {})
@@ -90,7 +95,9 @@ class EditDistance:
     def _add_point(self, kinds: str, stacks: list[int]) -> None:
         pairs, point = self._pairs, len(self._point_ids)
         start, end = pairs.starts[point], pairs.starts[point] + len(stacks)
-        self._pairs = pairs = grown(pairs, stacks=end, starts=point + 2, kinds=point + 1)
+        if end > len(pairs.stacks) or point + 2 > len(pairs.starts):
+            pairs.stacks, pairs.starts = with_room(pairs.stacks, end), with_room(pairs.starts, point + 2)
+            pairs.kinds = with_room(pairs.kinds, len(pairs.starts))
         pairs.stacks[start:end] = stacks
         pairs.starts[point + 1] = end
         pairs.kinds[point] = list(kinds.encode())
@@ -99,7 +106,7 @@ class EditDistance:
         if text not in self._string_ids:
             strings, index = self._strings, len(self._string_ids)
             start, end = strings.starts[index], strings.starts[index] + len(text)
-            self._strings = strings = grown(strings, letters=end, starts=index + 2)
+            strings.letters, strings.starts = with_room(strings.letters, end), with_room(strings.starts, index + 2)
             strings.letters[start:end] = list(text.encode())
             strings.starts[index + 1] = end
             self._string_ids[text] = index

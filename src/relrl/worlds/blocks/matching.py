@@ -1,31 +1,35 @@
 """Kernels of the blocks distance: edit distance between stacks, and the cheapest matching of sets of them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from relrl.base.arrays import Bytes, Floats, Ints
-from relrl.base.kernels import kernel
+from relrl.base.bundles import Bundle
+from relrl.base.kernels import kernel, routine
 
 EMPTY = 0  # The empty string. An unmatched stack is matched with it, which costs the stack's height.
 LARGE = 2**40
 UNKNOWN = -1
 
 
-class Strings(NamedTuple):
+@dataclass(eq=False)
+class Strings(Bundle):
     letters: Bytes
     starts: Ints  # [string]: its first letter
     memo: Bytes  # [string, string]: the distance plus 1, or 0 if it is not known
 
 
-class Pairs(NamedTuple):
+@dataclass(eq=False)
+class Pairs(Bundle):
     stacks: Ints  # Each point's strings, sorted.
     starts: Ints  # [point]: its first stack
     kinds: Bytes  # [point, argument]
     memo: Bytes  # [point, point], as for strings
 
 
-class Room(NamedTuple):
+@dataclass(eq=False)
+class Room(Bundle):
     """Working space. The assignment's rows and columns count from 1; column 0 holds the row being placed."""
 
     edits: Ints
@@ -41,15 +45,12 @@ class Room(NamedTuple):
 
 
 def new_room(blocks: int) -> Room:
-    return Room(**{
-        name: np.zeros((blocks + 1, blocks + 1) if name == "costs" else blocks + 1, np.int64)
-        for name in Room._fields
-    })  # fmt: skip
+    return Room(*(np.zeros((blocks + 1,) * (2 if each.name == "costs" else 1), np.int64) for each in fields(Room)))
 
 
 @kernel
 def _recall(memo: Bytes, i: int, j: int) -> int:
-    return int(memo[i, j]) - 1 if max(i, j) < len(memo) else UNKNOWN
+    return int(memo[np.uint64(i), np.uint64(j)]) - 1 if max(i, j) < len(memo) else UNKNOWN
 
 
 @kernel
@@ -128,7 +129,7 @@ def _place_row(room: Room, row: int, size: int) -> None:
         last = room.came_from[last]
 
 
-@kernel
+@routine
 def _pair_distance(pairs: Pairs, strings: Strings, room: Room, first: int, second: int) -> int:
     size = _differing_stacks(pairs, room, first, second)
     for row in range(1, size + 1):
@@ -152,9 +153,10 @@ def _pair_distance(pairs: Pairs, strings: Strings, room: Room, first: int, secon
 @kernel
 def measure(pairs: Pairs, strings: Strings, room: Room, points: Ints, others: Ints, distances: Floats) -> None:
     for row in range(len(points)):
+        point, found = points[row], distances[row]
+        for column in range(len(others)):  # A loop by itself, so that many reads of the memo are under way at once.
+            found[column] = _recall(pairs.memo, point, others[column])
         for column in range(len(others)):
-            distance = _recall(pairs.memo, points[row], others[column])
-            if distance == UNKNOWN:
-                distance = _pair_distance(pairs, strings, room, points[row], others[column])
-                _remember(pairs.memo, points[row], others[column], distance)
-            distances[row, column] = distance
+            if found[column] == UNKNOWN:
+                found[column] = distance = _pair_distance(pairs, strings, room, point, others[column])
+                _remember(pairs.memo, point, others[column], distance)

@@ -1,6 +1,7 @@
 """The blocks world with its three goals: Rodrigues et al., section 5.1."""
 
 import re
+from functools import cache
 from itertools import pairwise
 from math import comb, factorial
 from random import Random
@@ -52,10 +53,9 @@ class Blocks(SimpleWorld):
         """Uniform over the states that do not meet the goal."""
         size = rng.choice(self.sizes)
         blocks = [ascii_lowercase[i] if i < len(ascii_lowercase) else f"b{i + 1}" for i in range(size)]
-        weights = [comb(size - 1, k - 1) / factorial(k) for k in range(1, size + 1)]
         while True:
             rng.shuffle(blocks)
-            [stacks] = rng.choices(range(1, size + 1), weights)
+            [stacks] = rng.choices(range(1, size + 1), _weights(size))
             cuts = [0, *sorted(rng.sample(range(1, size), stacks - 1)), size]
             state = to_state(blocks[low:high] for low, high in pairwise(cuts))
             if not self.is_goal(state):
@@ -68,9 +68,12 @@ class Blocks(SimpleWorld):
 
     def step(self, state: State, action: Atom, rng: Random) -> Step:
         _, block, target = action
-        source = next(atom[2] for atom in state if atom[1] == block and atom[0] == "on")
-        changed: set[Atom] = {("on", block, source), ("on", block, target), ("clear", source), ("clear", target)}
-        state ^= changed - {("clear", FLOOR)}
+        for atom in state:
+            if atom[1] == block and atom[0] == "on":
+                break
+        changed: set[Atom] = {atom, ("on", block, target), ("clear", atom[2]), ("clear", target)}
+        changed.discard(("clear", FLOOR))
+        state ^= changed
         return Step(state, 1.0, success=True) if self.is_goal(state) else Step(state)
 
     def is_goal(self, state: State) -> bool:
@@ -120,6 +123,12 @@ class Blocks(SimpleWorld):
         return all(
             getattr(type(self), rule) is getattr(Blocks, rule) for rule in ("actions", "step", "is_goal", "begin")
         )
+
+
+@cache
+def _weights(size: int) -> list[float]:
+    """In proportion to the states that have 1, 2, ... stacks."""
+    return [comb(size - 1, k - 1) / factorial(k) for k in range(1, size + 1)]
 
 
 def _parse_sizes(size: int | str | range) -> range:
