@@ -13,7 +13,7 @@ pytestmark = pytest.mark.parametrize("regressor", REGRESSORS)
 
 def test_it_learns_and_then_survives_saving_and_carrying_on(regressor, tmp_path):
     world = relrl.make("blocks", size=3, goal="on")
-    model = relrl.train(world, "q", regressor, episodes=400, output=tmp_path / "model")
+    model = relrl.train(world, "q", regressor, episodes=300, output=tmp_path / "model")
     loaded, situation = relrl.load(tmp_path / "model"), world.begin(Random(0)).situation
     assert loaded == model
     assert loaded.policy(world).values(situation).tolist() == model.policy(world).values(situation).tolist()
@@ -34,7 +34,7 @@ def test_it_averages_out_luck_and_can_go_by_names(regressor, world, least):
     assert relrl.evaluate(relrl.train(world, "q", regressor, episodes=600), world).mean_reward >= least
 
 
-@pytest.mark.parametrize("learner", ["sarsa", "td-lambda", "state-td"])
-def test_it_works_with_the_other_rules(regressor, learner, examples):
+@pytest.mark.parametrize(("learner", "episodes"), [("td-lambda", 100), ("state-td", 30), ("qlarc", 30)])
+def test_it_works_with_the_other_rules(regressor, learner, episodes, examples):
     world = relrl.make(examples / "orchard/domain.pddl", examples / "orchard/small/p1.pddl")
-    assert relrl.evaluate(relrl.train(world, learner, regressor, episodes=100), world).mean_steps == 4
+    assert relrl.evaluate(relrl.train(world, learner, regressor, episodes=episodes), world).mean_steps == 4

@@ -79,7 +79,7 @@ def test_the_best_split_is_the_one_that_leaves_the_least_squared_error():
     rng = np.random.default_rng(0)
     table, rows, values = rng.random((40, 30)) < 0.4, np.arange(5, 35), rng.random(30)
     errors = [sum(values[side].var() * side.sum() for side in (yes, ~yes)) for yes in table[rows].T]
-    best, gain = _best_column(table, rows, values - values.mean(), np.ones(30), 1, np.zeros((2, 30)))
+    best, gain = _best_column(table, np.ones(40, bool), rows, values - values.mean(), np.ones(30), 1, np.ones((2, 30)))
     assert (best, gain) == (np.argmin(errors), pytest.approx(values.var() * 30 - min(errors)))
 
 
@@ -92,7 +92,7 @@ def test_p_learning_on_five_blocks_stacks_twenty_and_can_be_turned_off(tmp_path)
 
 
 def test_a_tree_keeps_to_its_most_leaves():
-    assert relrl.train(Corridor(), "q", "tg:max_leaves=3", episodes=100).size == 3
+    assert relrl.train(Corridor(), "q", "tg:max_leaves=3", episodes=30).size == 3
 
 
 @pytest.mark.parametrize(
@@ -114,3 +114,12 @@ def test_p_learning_labels_anew_when_training_carries_on():
 def test_thousands_of_bare_names_are_refused():
     with pytest.raises(relrl.LimitError, match="apart by name"):
         relrl.train(relrl.make("backgammon"), "q", "tg", episodes=1)
+
+
+def test_a_trendi_that_is_loaded_has_each_prototype_in_its_leaf():
+    world = relrl.make("blocks", size=4, goal="on")
+    learned = relrl.train(world, "q", "trendi:min_sample=10,significance=4", episodes=40).learned
+    live = learned.unpack(*learned.pack()).regressor(world)
+    assert live.leaves > 4
+    assert [live.predict(each.situation)[0] for each in learned.items] == [each.value for each in learned.items]
+    assert live.prototypes == learned.items

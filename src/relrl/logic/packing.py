@@ -36,16 +36,30 @@ def unpack_atoms(names: list[str], arrays: Mapping[str, NDArray[Any]]) -> list[A
     """Damage raises `ValueError` or `KeyError`."""
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ValueError("the names are not text")
-    atoms = [tuple(map(names.__getitem__, row)) for row in _rows("atom", arrays, len(names))]
+    items, starts = _table("atom", arrays, len(names))
+    atoms = [tuple(map(names.__getitem__, items[start:end].tolist())) for start, end in pairwise(starts)]
     if not all(atoms):
         raise ValueError("an atom is empty")
     return atoms
 
 
-def unpack_sets(names: list[str], arrays: Mapping[str, NDArray[Any]]) -> list[State]:
-    """The sets, in the order in which they were added."""
-    atoms = unpack_atoms(names, arrays)
-    return [frozenset(map(atoms.__getitem__, row)) for row in _rows("set", arrays, len(atoms))]
+class PackedSets:
+    """The sets, in the order in which they were added. Each is made when it is first asked for."""
+
+    def __init__(self, names: list[str], arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._atoms = unpack_atoms(names, arrays)
+        self._items, self._starts = _table("set", arrays, len(self._atoms))
+        self._made: dict[int, State] = {}
+        self.sizes = np.diff(self._starts)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, index: int) -> State:
+        if (atoms := self._made.get(index)) is None:
+            row = self._items[self._starts[index] : self._starts[index + 1]].tolist()
+            atoms = self._made[index] = frozenset(map(self._atoms.__getitem__, row))
+        return atoms
 
 
 def _ragged(name: str, rows: Iterable[Collection[int]]) -> dict[str, NDArray[Any]]:
@@ -56,7 +70,7 @@ def _ragged(name: str, rows: Iterable[Collection[int]]) -> dict[str, NDArray[Any
     }
 
 
-def _rows(name: str, arrays: Mapping[str, NDArray[Any]], bound: int) -> Iterable[list[int]]:
+def _table(name: str, arrays: Mapping[str, NDArray[Any]], bound: int) -> tuple[NDArray[Any], NDArray[Any]]:
     items, starts = arrays[f"{name}_items"], arrays[f"{name}_starts"]
     if any(array.ndim != 1 or array.dtype.kind != "i" for array in (items, starts)) or not len(starts):
         raise ValueError(f"the {name} table has the wrong type or shape")
@@ -67,4 +81,4 @@ def _rows(name: str, arrays: Mapping[str, NDArray[Any]], bound: int) -> Iterable
         raise ValueError(f"the {name} table does not add up")
     if len(items) and not 0 <= items.min() <= items.max() < bound:
         raise ValueError(f"the {name} table points outside itself")
-    return (items[start:end].tolist() for start, end in pairwise(starts))
+    return items, starts

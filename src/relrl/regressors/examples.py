@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relrl.logic.atoms import Atom, State, format_atom, format_atoms
-from relrl.logic.packing import SetPacker, unpack_sets
+from relrl.logic.packing import PackedSets, SetPacker
 from relrl.regressors.protocol import Arrays, Configured, Packed
 from relrl.worlds.situations import Situation
 
@@ -58,7 +60,7 @@ class Examples(Configured):
     """What the `Learned` forms that keep examples share."""
 
     config: Any
-    items: tuple[Prototype, ...] = field(default=(), repr=False)
+    items: Sequence[Prototype] = field(default=(), repr=False)
     unit = "prototype"
 
     def __len__(self) -> int:
@@ -100,7 +102,7 @@ def pack_examples(items: Sequence[Prototype]) -> tuple[list[str], Arrays]:
     }
 
 
-def unpack_examples(names: Any, arrays: Arrays, most: int) -> tuple[Prototype, ...]:
+def unpack_examples(names: Any, arrays: Arrays, most: int) -> Sequence[Prototype]:
     rows, q, errors = arrays["prototypes"], arrays["values"], arrays["errors"]
     if len(rows) > most:
         raise ValueError(f"it has more prototypes than the limit of {most:,}")
@@ -108,8 +110,34 @@ def unpack_examples(names: Any, arrays: Arrays, most: int) -> tuple[Prototype, .
         raise ValueError("an array has the wrong shape")
     if not (np.isfinite(q).all() and np.isfinite(errors).all()) or (errors[:, 0] < 0).any() or (rows < 0).any():
         raise ValueError("a prototype is out of range")
-    sets, items = unpack_sets(names, arrays), []
-    for row, value, error in zip(rows.tolist(), q.astype(np.float64).tolist(), errors.tolist(), strict=True):
-        state, [action], goal, facts = (sets[index] for index in row)
-        items.append(Prototype(state, action, goal, facts, value, Errors(*error)))
-    return tuple(items)
+    sets = PackedSets(names, arrays)
+    if rows.shape[1:] != (4,) or rows.dtype.kind != "i" or rows.max(initial=-1) >= len(sets):
+        raise ValueError("a prototype points outside the sets")
+    if (sets.sizes[rows[:, 1]] != 1).any():
+        raise ValueError("a prototype has no single action")
+    return _Unpacked(sets, rows, q.astype(np.float64), errors.astype(np.float64))
+
+
+class _Unpacked(Sequence[Prototype]):
+    """A file's prototypes, each made when it is asked for. They equal a tuple of the same."""
+
+    def __init__(self, sets: PackedSets, *columns: NDArray[Any]) -> None:
+        self._sets, self._columns = sets, columns
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return _Unpacked(self._sets, *(column[place] for column in self._columns))
+        return self._prototype(*(column[place].tolist() for column in self._columns))
+
+    def __iter__(self) -> Iterator[Prototype]:
+        return map(self._prototype, *(column.tolist() for column in self._columns))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
+
+    def _prototype(self, row: list[int], value: float, errors: list[float]) -> Prototype:
+        state, [action], goal, facts = map(self._sets.__getitem__, row)
+        return Prototype(state, action, goal, facts, value, Errors(*errors))

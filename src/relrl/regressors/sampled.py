@@ -201,7 +201,7 @@ class SampledFeatures(Configured):
     name = "sampled"
     config: SampledSettings = field(default_factory=SampledSettings)
     linears: Mapping[Action, Linear] = field(default_factory=dict, repr=False)
-    examples: tuple[Prototype, ...] = field(default=(), repr=False)
+    examples: Sequence[Prototype] = field(default=(), repr=False)
     unit = "weight"
 
     def __len__(self) -> int:

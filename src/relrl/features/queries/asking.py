@@ -1,17 +1,20 @@
 """Answering queries by the compiled join: all of a list, or those on the way down a tree."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from relrl.base.arrays import Flags, Ints, with_room
+from relrl.base.bundles import Bundle
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel
 from relrl.features.queries.boards import ASKED, ASKED_ATOM, Boards
 from relrl.features.queries.language import Query, variables_in
 from relrl.logic.atoms import Action, Atom
-from relrl.logic.join import DEPTH, FINISHED, STEPS_PER_CALL, Cursor, new_cursor, seed, step
+from relrl.logic.join import DEPTH, FINISHED, STEPS_PER_CALL, new_cursor, seed, step
 from relrl.logic.queries import EQUALITY, TERMS, Conjunctions, term_of
 from relrl.logic.store import Store
 from relrl.worlds.situations import Situation
@@ -19,6 +22,18 @@ from relrl.worlds.situations import Situation
 TEST, NO, YES = 0, 1, 2
 """The columns of a table of nodes: the number of a node's query, and the nodes that its answers lead to."""
 LEAF = -1
+
+
+@dataclass(eq=False)
+class _Cursor(Bundle):
+    """A `Cursor` that reaches the kernel as one pointer."""
+
+    place: Ints
+    levels: Ints
+    binding: Ints
+    bound_at: Ints
+    settled_at: Ints
+    row: Ints
 
 
 class Tests:
@@ -30,7 +45,7 @@ class Tests:
         self._table = Conjunctions(np.zeros((0, TERMS + max(2, action.arity)), np.int32), np.zeros(1, np.int32))
         self._waiting: list[list[list[int]]] = []
         self._variables = action.arity
-        self._cursor = new_cursor(self._table, self._variables)
+        self._cursor: _Cursor | None = None
         boards.allow_arguments(action.arity)
 
     def number(self, query: Query) -> int:
@@ -44,10 +59,12 @@ class Tests:
         """For each of the actions and each of the roots, the leaf that it comes to."""
         if self._waiting:
             self._tabulate()
+        if not (cursor := self._cursor):
+            cursor = self._cursor = _Cursor(*new_cursor(self._table, self._variables))
         (board, store), reached = self._boards.show(situation), roots[None].repeat(len(actions), axis=0)
         arguments, done = board.numbers(actions), 0
-        self._cursor.place[DEPTH] = FINISHED
-        while (done := _descend(store, self._table, self._cursor, nodes, arguments, reached, done)) < reached.size:
+        cursor.place[DEPTH] = FINISHED
+        while (done := _descend(store, self._table, cursor, nodes, arguments, reached, done)) < reached.size:
             checkpoint()
         return reached
 
@@ -73,7 +90,7 @@ class Tests:
         )
         table.starts[first : first + len(starts)] = starts
         table.literals[starts[0] : starts[-1]] = [row + [0] * (width - len(row)) for row in rows]
-        self._cursor, self._waiting = new_cursor(table, self._variables), []
+        self._cursor, self._waiting = None, []
 
 
 class Batch:
@@ -92,7 +109,7 @@ class Batch:
 
 @kernel
 def _descend(
-    store: Store, queries: Conjunctions, cursor: Cursor, nodes: Ints, arguments: Ints, reached: Ints, done: int
+    store: Store, queries: Conjunctions, cursor: Any, nodes: Ints, arguments: Ints, reached: Ints, done: int
 ) -> int:
     """Move the entries of `reached` down, after those `done`, until it is time to return. Returns how many are done."""
     steps, roots = 0, reached.shape[1]

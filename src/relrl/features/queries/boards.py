@@ -70,11 +70,10 @@ class Boards:
             return self._shown
         (old, store), self._shown = self._shown or (None, None), None  # A memory limit may cut in.
         if old and store and len(board.objects) < store.objects and store.atoms < SPARE_ATOMS + len(old.rows):
-            toggle_rows(store, old.rows)
+            toggle_rows(store, np.concatenate((old.rows, board.rows)))
         else:
             asked = np.zeros((1, 1 + self._arities[ASKED]), np.int32)
-            store = store_of(self._arities, len(board.objects) + 1, asked)
-        toggle_rows(store, board.rows)
+            toggle_rows(store := store_of(self._arities, len(board.objects) + 1, asked), board.rows)
         self._shown = board, store
         return self._shown
 
@@ -95,7 +94,7 @@ class Boards:
             for atom in atoms:
                 groups[status, atom[0], len(atom) - 1].append(atom[1:])
         groups.update(self._constants)
-        objects, cells, width = dict[str, int](), list[int](), 1 + max(self._arities)
+        objects, cells, width = dict[str, int](), list[int](), 1 + max(self._arities[1:], default=0)
         for predicate, number in self._numbers.items():
             padding = [0] * (width - 1 - self._arities[number])
             for names in _tuples(predicate, groups):

@@ -1,6 +1,6 @@
 """TILDE as Q-RRL uses it: the tree is induced anew from all examples after each episode. And P-learning."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Annotated, Any, Self
@@ -110,9 +110,9 @@ class TildeTree(Configured):
     name = "tilde"
     config: TildeSettings = field(default_factory=TildeSettings)
     q: Forest = field(default_factory=dict, repr=False)
-    examples: tuple[Prototype, ...] = field(default=(), repr=False)
+    examples: Sequence[Prototype] = field(default=(), repr=False)
     p: Forest = field(default_factory=dict, repr=False)
-    labels: tuple[Prototype, ...] = field(default=(), repr=False)
+    labels: Sequence[Prototype] = field(default=(), repr=False)
     unit, units = "leaf", "leaves"
 
     def __len__(self) -> int:

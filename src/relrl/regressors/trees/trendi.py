@@ -1,14 +1,17 @@
 """Trendi: a TG tree with a RIB in each leaf."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Annotated, Any, Self
 
 import numpy as np
 
 from relrl.base.arrays import Floats
 from relrl.base.clock import uninterrupted
+from relrl.base.errors import ModelError
 from relrl.base.options import Within, require_range
 from relrl.logic.vocabulary import Named
 from relrl.regressors.examples import Examples, Prototype, unpack_examples
@@ -39,16 +42,20 @@ class Trendi(Grower, Regressor):
         super().__init__(start.config, world, start.forest)
         self._world, self._rib_settings = world, RibSettings(capacity=start.config.capacity, names=start.config.names)
         self._distance = self._rib_settings.new_distance(world)
-        self._ribs = self._share_out(start.items)
+        self._ribs: dict[Leaf, Rib] = {}
+        self._waiting = self._runs(start.items)
+        """The prototypes of the leaves that have not been used yet. To make a RIB takes time for each."""
 
     def __len__(self) -> int:
-        return sum(map(len, self._ribs.values()))
+        return sum(map(len, self._ribs.values())) + sum(map(len, self._waiting.values()))
 
     @property
     def prototypes(self) -> tuple[Prototype, ...]:
+        """Leaf by leaf."""
         trees = (tree for _, tree in sorted(self.trees.items()))
         leaves = (leaf for tree in trees for leaf in sorted(tree.leaf_at.values(), key=lambda leaf: leaf.path))
-        return tuple(each for leaf in leaves if leaf in self._ribs for each in self._ribs[leaf].prototypes)
+        shares = (self._ribs[leaf].prototypes if leaf in self._ribs else self._waiting.get(leaf, ()) for leaf in leaves)
+        return tuple(chain.from_iterable(shares))
 
     def predict(self, situation: Situation) -> Floats:
         values = np.zeros(len(situation.actions))
@@ -58,19 +65,37 @@ class Trendi(Grower, Regressor):
                 for place, node in zip(places, tree.leaves(situation, actions).tolist(), strict=True):
                     in_leaf[node].append(place)
                 for node, some in in_leaf.items():
-                    rib = self._ribs.get(tree.leaf_at[node])
+                    rib = self._rib(tree.leaf_at[node])
                     part = replace(situation, actions=[situation.actions[each] for each in some])
                     values[some] = rib.predict(part) if rib else tree.values[node]
         return values
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         _, leaf = self.plant(situation, atom := situation.actions[action])
-        if leaf not in self._ribs:
-            self._ribs[leaf] = Rib(self._rib_settings, self._shared_distance)
-        self._ribs[leaf].learn(replace(situation, actions=[atom]), 0, target)
+        self._rib(leaf).learn(replace(situation, actions=[atom]), 0, target)
         if self.observe(leaf, situation, atom, target):
             with uninterrupted():  # Or a limit that cut in here would lose the leaf's prototypes.
                 self._ribs |= self._share_out(self._ribs.pop(leaf).prototypes)
+
+    def _rib(self, leaf: Leaf) -> Rib:
+        if leaf not in self._ribs:
+            self._ribs[leaf] = Rib(self._rib_settings, self._shared_distance, self._waiting.get(leaf, ()))
+            self._waiting.pop(leaf, None)
+        return self._ribs[leaf]
+
+    def _runs(self, prototypes: Sequence[Prototype]) -> dict[Leaf, Sequence[Prototype]]:
+        """They come leaf by leaf, so bisection finds where each leaf's end."""
+
+        def leaf_of(place: int) -> Leaf:
+            return self.plant(prototypes[place].situation, prototypes[place].action)[1]
+
+        runs, start = {}, 0
+        while start < len(prototypes):
+            if (leaf := leaf_of(start)) in runs:
+                raise ModelError("this model is damaged: its prototypes are not in the order of its leaves.")
+            end = bisect_left(range(len(prototypes)), True, start + 1, key=lambda place: leaf_of(place) is not leaf)
+            runs[leaf], start = prototypes[start:end], end
+        return runs
 
     def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Leaf, Rib]:
         shares: defaultdict[Leaf, list[Prototype]] = defaultdict(list)
