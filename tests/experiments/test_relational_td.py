@@ -64,3 +64,10 @@ def test_a_resumed_or_parallel_run_gives_the_same_files(tmp_path):
 def test_text_in_a_page_stays_text(tmp_path):
     Report(tmp_path / "page.html", "<b>", ["<b>"], [Claim("<b>", "<b>", True, "<b>")], [], []).write()
     assert "<b>" not in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize("task", [Task("stack", 9), Task("on", 7)])
+def test_the_shared_world_gives_the_results_of_the_plain_one(task, monkeypatch):
+    shared = run_trial(trial := Trial(task, "rib-s", 0, 20, 0))
+    monkeypatch.setattr(protocol, "_world", lambda task: relrl.make("blocks", size=task.size, goal=task.goal))
+    assert run_trial(trial) == shared

@@ -1,15 +1,14 @@
 """The paper's experiments: section 5.1."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
 from relrl.base.seeds import stream
+from relrl.experiments.relational_td.world import SharedBlocks
 from relrl.learners.catalog import Recipe
 from relrl.policies.protocol import GreedyPolicy
 from relrl.running.evaluation import Evaluation, evaluate
-from relrl.worlds.blocks import Blocks
-from relrl.worlds.protocol import Distance
 
 LEARNERS = ("rib-rl", "rib-q", "rib-s")
 GOALS = {"stack": "stacking", "on": "on(a,b)"}
@@ -85,17 +84,6 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
     return checkpoints
 
 
-class _BlocksWithOneDistance(Blocks):
-    """Distances are facts about pairs, so trials may share those computed: it changes their speed only."""
-
-    @cached_property
-    def _distance(self) -> Distance:
-        return super().distance()
-
-    def distance(self) -> Distance:
-        return self._distance
-
-
 @lru_cache(maxsize=1)
-def _world(task: Task) -> Blocks:
-    return _BlocksWithOneDistance(task.size, task.goal)
+def _world(task: Task) -> SharedBlocks:
+    return SharedBlocks(task.size, task.goal)
