@@ -5,12 +5,11 @@ positive literal with the fewest candidate atoms in the present state. Every var
 literal other than an equality or a comparison.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from relrl.base.arrays import Flags, Ints, with_room
+from relrl.base.arrays import Ints, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel
 from relrl.logic.queries import ARITY, TERMS, UNBOUND, Conjunctions, object_of, variable_of
@@ -22,7 +21,6 @@ QUERY, DEPTH = 0, 1
 OPEN = 2**30  # The level of a variable that is not bound, or a literal that is not settled.
 FAILED, MATCHED, BRANCHED = 0, 1, 2
 FINISHED = -1
-_NO_ANSWERS = np.zeros(0, np.bool_)
 STEPS_PER_CALL = 1_000_000  # Some tens of milliseconds, so that Ctrl-C and time limits are heard.
 
 
@@ -62,33 +60,21 @@ class Matcher:
         They are sorted because the order of the store's lists depends on its history.
         """
         self._cursor.place[:] = 0
-        count = _search(store, self._queries, self._cursor, 0, self._found, 0, _NO_ANSWERS)
+        count = _search(store, self._queries, self._cursor, self._found, 0)
         while count <= most and self._cursor.place[QUERY] < len(self._queries.starts) - 1:
             checkpoint()
             self._found = with_room(self._found, count + 1)
-            count = _search(store, self._queries, self._cursor, 0, self._found, count, _NO_ANSWERS)
+            count = _search(store, self._queries, self._cursor, self._found, count)
         if count > most:
             return None
         rows = np.empty((count, self._found.shape[1]), np.int32)
         _sort_rows(self._found, rows, np.empty((2, count), np.int32), np.empty(257, np.int32))
         return rows
 
-    def satisfiable(self, store: Store, given: Sequence[int]) -> Flags:
-        """For each query, whether it has a match in which the first variables are the objects `given`."""
-        answers, cursor = np.zeros(len(self._queries.starts) - 1, np.bool_), self._cursor
-        cursor.binding[: len(given)], cursor.place[:] = given, 0
-        while True:
-            _search(store, self._queries, cursor, len(given), self._found, 0, answers)
-            if cursor.place[QUERY] == len(answers):
-                return answers
-            checkpoint()
-
 
 @kernel
-def _search(
-    store: Store, queries: Conjunctions, cursor: Cursor, given: int, found: Ints, count: int, answers: Flags
-) -> int:
-    """Go on until all is found, `found` is full, or it is time to return. With `answers`, one match settles a query."""
+def _search(store: Store, queries: Conjunctions, cursor: Cursor, found: Ints, count: int) -> int:
+    """Go on until all is found, `found` is full, or it is time to return."""
     query, depth = cursor.place[QUERY], cursor.place[DEPTH]
     for _ in range(STEPS_PER_CALL):
         if query == len(queries.starts) - 1 or count == len(found):
@@ -96,16 +82,12 @@ def _search(
         outcome = FAILED
         if depth == 0:
             cursor.levels[0, LITERAL] = -1
-            for variable in range(len(cursor.binding)):
-                cursor.bound_at[variable] = 0 if variable < given else OPEN
-            _unbind(cursor, 1)
+            _unbind(cursor, 0)
         if depth and not cursor.levels[depth, CANDIDATE]:
             depth -= 1
         elif depth == 0 or _bind_next(store, queries.literals, cursor, depth):
             outcome = _branch(store, queries, cursor, query, depth)
-        if outcome == MATCHED and len(answers):
-            answers[query], depth = True, 0
-        elif outcome == MATCHED:
+        if outcome == MATCHED:
             found[count, 0] = query
             for variable in range(len(cursor.binding)):
                 found[count, 1 + variable] = max(cursor.binding[variable], 0)
