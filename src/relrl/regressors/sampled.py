@@ -98,7 +98,7 @@ class _Ensemble:
         parts = [rng.sample(pool, min(len(pool), settings.features)) for _ in range(settings.fits)]
         used = set().union(*parts)
         columns = {query: column for column, query in enumerate(filter(used.__contains__, pool))}
-        self._parts = [np.array([columns[query] for query in part], np.int64) for part in parts]
+        self._parts = [np.array([columns[query] for query in part], np.int64) for part in parts if part]
         self.batch = Batch(candidates.boards, action, tuple(columns))
         self._table, self._products = np.zeros((0, len(columns)), np.float32), np.zeros((len(columns), len(columns)))
         self._known = 0
@@ -188,12 +188,8 @@ class Sampled:
         usual = fmean(examples[place].value for place in self._taught)
         kept = [each for place, each in examples.items() if place in self._taught or each.value >= usual]
         self.examples = ExampleSet(self._candidates.named, self._start.config.capacity, kept)
-        self._ensembles, self._changed, self._taught, self._drawn_at = (
-            {},
-            set(self.examples.of_kind),
-            set(),
-            self._targets,
-        )
+        self._ensembles, self._changed = {}, set(self.examples.of_kind)
+        self._taught, self._drawn_at = set(), self._targets
 
 
 @dataclass(frozen=True)
