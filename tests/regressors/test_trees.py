@@ -6,10 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import relrl
+from relrl.features.expressions.tree import Relation
 from relrl.features.queries.asking import Batch
 from relrl.features.queries.boards import Boards
-from relrl.features.queries.language import Language, variables_in
+from relrl.features.queries.language import Language, Part, variables_in
 from relrl.logic.atoms import Action
+from relrl.regressors.examples import Prototype
 from relrl.regressors.trees.forest import unpack_forest
 from relrl.regressors.trees.induction import _best_column
 from relrl.worlds.situations import Situation
@@ -66,6 +68,11 @@ def test_queries_have_the_answers_of_brute_force(state, goal, first, second):
     batch = Batch(Boards(), ACTION, tests)
     batch.ask(Situation(goal, [], state), SAMPLE.actions)  # What the store has held before must not show.
     _, answers = batch.ask(Situation(state, [], goal), [("act", second, first), ("act", first, second)])
+    pairs = [
+        Prototype(goal, SAMPLE.actions[0], state, frozenset(), 0),
+        Prototype(state, ("act", first, second), goal, frozenset(), 0),
+    ]
+    assert batch.ask_each(pairs)[1].tolist() == answers.tolist()
     others = [obj for obj in OBJECTS if obj not in (first, second)]
     for test, answer in zip(tests, answers, strict=True):
         bindings = ((first, second, *rest) for rest in product(others, repeat=variables_in(test, ACTION) - 2))
@@ -123,3 +130,15 @@ def test_a_trendi_that_is_loaded_has_each_prototype_in_its_leaf():
     assert live.leaves > 4
     assert [live.predict(each.situation)[0] for each in learned.items] == [each.value for each in learned.items]
     assert live.prototypes == learned.items
+
+
+def test_asking_goes_on_where_it_paused():
+    """The longest path is looked for in vain among more steps than one call of the kernel takes."""
+    link = Relation("q", 2, "true")
+    path = tuple(Part(link, (step, step + 1)) for step in range(3))
+    dense = frozenset(("q", str(one), str(other)) for one in range(35) for other in range(35))
+    batch = Batch(Boards(), Action("act", 0), [(*path, Part(Relation("r", 2, "true"), (3, 0))), path])
+    ends = frozenset(("r", f"x{one}", str(other)) for one in range(40) for other in range(35))
+    ends |= {("r", other, one) for _, one, other in ends}
+    pairs = [Prototype(state, ("act",), frozenset(), frozenset(), 0) for state in (dense | ends, frozenset(), dense)]
+    assert batch.ask_each(pairs).tolist() == [[False, True], [False, False], [False, True]]

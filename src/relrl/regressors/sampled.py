@@ -13,7 +13,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 
-from relrl.base.arrays import Flags, Floats, Singles, with_room
+from relrl.base.arrays import Floats, Singles, with_room
 from relrl.base.clock import checkpoint
 from relrl.base.options import Ranged, Within, is_number
 from relrl.base.seeds import stream
@@ -69,21 +69,17 @@ def sample_features(
     judges = rng.sample(examples, min(len(examples), MOST_JUDGES))
     least, stems, kept = max(1, settings.least_share * len(judges)), list[Query]([()]), dict[bytes, Query]()
     for _ in range(settings.literals):
+        checkpoint()
         longer = [query for stem in stems for query in candidates.language.extensions(action, stem)]
         batch = Batch(candidates.boards, action, drawn := rng.sample(longer, min(len(longer), DRAWS)))
         viable = []
-        for query, column in zip(drawn, _answers(batch, judges).T, strict=True):
+        for query, column in zip(drawn, batch.ask_each(judges).T, strict=True):
             if (count := column.sum()) >= least:
                 viable.append(query)
                 if len(judges) - count >= least:
                     kept.setdefault(column.tobytes(), query)
         stems = rng.sample(viable, min(len(viable), MOST_STEMS))
     return list(kept.values())
-
-
-def _answers(batch: Batch, examples: Sequence[Prototype]) -> Flags:
-    checkpoint()
-    return np.concatenate([batch.ask(each.situation, [each.action]) for each in examples])
 
 
 class _Ensemble:
@@ -106,7 +102,7 @@ class _Ensemble:
 
     def fit(self) -> Linear:
         if (size := len(self._examples)) > self._known:
-            self._take(_answers(self.batch, self._examples[self._known :]).astype(np.float32))
+            self._take(self.batch.ask_each(self._examples[self._known :]).astype(np.float32))
         values = np.array([each.value for each in self._examples])
         scale, shares = np.ptp(values) or 1, self._products.diagonal() / size
         moments = ((values - values.mean()) / scale).astype(np.float32) @ self._table[:size]

@@ -1,4 +1,4 @@
-"""Situations as tables of the atoms that queries speak of, and the store in which one at a time is true."""
+"""Situations as tables of the atoms that queries speak of, and a store in which kernels make one at a time true."""
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,14 +13,13 @@ from relrl.base.files import MEGABYTE
 from relrl.features.expressions.tree import Relation
 from relrl.features.queries.language import Chain, Predicate
 from relrl.logic.atoms import Atom, State
-from relrl.logic.store import Store, store_of, toggle_rows
-from relrl.worlds.situations import Situation
+from relrl.logic.store import Store, reserve, store_of
 
 MAX_ATOMS = 2_000_000
 BYTES_KEPT = 30 * MEGABYTE
 BYTES_PER_ATOM, BYTES_PER_BOARD = 100, 1000
 SPARE_ATOMS = 100_000
-"""A store that has met this many atoms more than are true is replaced."""
+"""A store that has met this many atoms more than are asked about is replaced."""
 ASKED, ASKED_ATOM = 0, 1
 """The store's first predicate, and its one atom. Its row is room for the arguments of the action asked about."""
 
@@ -32,10 +31,10 @@ class Board(NamedTuple):
     rows: Ints
     bytes: int
 
-    def numbers(self, actions: Iterable[Atom]) -> Ints:
+    def numbers(self, actions: Iterable[Atom]) -> list[int]:
         """Of their arguments. One spare number stands for all the objects that are in no atom."""
         number, spare = self.objects.get, len(self.objects)
-        return np.array([[number(name, spare) for name in action[1:]] for action in actions], np.int32)
+        return [number(name, spare) for action in actions for name in action[1:]]
 
 
 class Boards:
@@ -47,7 +46,8 @@ class Boards:
         self._constants: dict[tuple[str, str, int], Tuples] = {}
         self._kept: OrderedDict[tuple[State, State, State], Board] = OrderedDict()
         self._bytes = 0
-        self._shown: tuple[Board, Store] | None = None
+        self._most_objects = 0
+        self._store: Store | None = None
 
     def number(self, predicate: Predicate) -> int:
         if predicate not in self._numbers:
@@ -56,34 +56,33 @@ class Boards:
             if isinstance(predicate, Relation) and (constant := predicate.constant) is not None:
                 self._constants[predicate.status, predicate.name, 1] = [(constant,)]
             self._kept.clear()
-            self._bytes, self._shown = 0, None
+            self._bytes, self._store = 0, None
         return self._numbers[predicate]
 
     def allow_arguments(self, count: int) -> None:
         if count > self._arities[ASKED]:
-            self._arities[ASKED], self._shown = count, None
+            self._arities[ASKED], self._store = count, None
 
-    def show(self, situation: Situation) -> tuple[Board, Store]:
-        """The situation's board, and a store in which its atoms are true until the next call."""
-        board = self._board(situation.state, situation.goal, situation.facts)
-        if self._shown and self._shown[0] is board:
-            return self._shown
-        (old, store), self._shown = self._shown or (None, None), None  # A memory limit may cut in.
-        if old and store and len(board.objects) < store.objects and store.atoms < SPARE_ATOMS + len(old.rows):
-            toggle_rows(store, np.concatenate((old.rows, board.rows)))
-        else:
-            asked = np.zeros((1, 1 + self._arities[ASKED]), np.int32)
-            toggle_rows(store := store_of(self._arities, len(board.objects) + 1, asked), board.rows)
-        self._shown = board, store
-        return self._shown
+    def lend_store(self, atoms: int) -> Store:
+        """One that has no true atom, and room for so many. If a limit cuts in, it is not given back."""
+        store, self._store = self._store, None
+        if store is None or store.atoms > SPARE_ATOMS + atoms:
+            store = store_of(self._arities, self._most_objects + 1, np.zeros((1, 1 + self._arities[ASKED]), np.int32))
+        reserve(store, atoms)
+        return store
 
-    def _board(self, state: State, goal: State, facts: State) -> Board:
+    def take_back(self, store: Store) -> None:
+        self._store = store
+
+    def board(self, state: State, goal: State, facts: State) -> Board:
         if board := self._kept.get(key := (state, goal, facts)):
             self._kept.move_to_end(key)
             return board
         checkpoint()
         board = self._kept[key] = self._new_board(state, goal, facts)
         self._bytes += board.bytes
+        if len(board.objects) > self._most_objects:
+            self._most_objects, self._store = len(board.objects), None
         while self._bytes > BYTES_KEPT and len(self._kept) > 2:
             self._bytes -= self._kept.popitem(last=False)[1].bytes
         return board

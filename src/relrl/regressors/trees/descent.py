@@ -26,14 +26,19 @@ class FlatTree:
 
     def graft(self, node: int, tree: Tree) -> None:
         """Put `tree` in place of a leaf."""
-        if isinstance(tree, Split):
-            no, yes, self.size = self.size, self.size + 1, self.size + 2
-            self._nodes, self.values = with_room(self._nodes, self.size), with_room(self.values, self.size)
-            self._nodes[node] = self._tests.number(tree.test), no, yes
-            self.graft(no, tree.no)
-            self.graft(yes, tree.yes)
-        else:
-            self._nodes[node], self.values[node] = LEAF, tree
+        trees, rows, values, number = [tree], [], [], self._tests.number
+        for each in trees:
+            if isinstance(each, Split):
+                no = self.size + len(trees) - 1
+                rows.append((number(each.test), no, no + 1))
+                values.append(0.0)
+                trees += each.no, each.yes
+            else:
+                rows.append((LEAF, 0, 0))
+                values.append(each)
+        places, self.size = [node, *range(self.size, self.size + len(trees) - 1)], self.size + len(trees) - 1
+        self._nodes, self.values = with_room(self._nodes, self.size), with_room(self.values, self.size)
+        self._nodes[places], self.values[places] = rows, values
 
     def children(self, node: int) -> list[int]:
         """The sides on which its test fails and holds."""

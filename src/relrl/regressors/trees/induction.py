@@ -17,6 +17,8 @@ STEMS_KEPT = 1000
 LONGER_BY = 1e-3
 """A test with more literals must reduce the error by this share more to be chosen."""
 UNANSWERED = -1
+FEW_ROWS = 30
+"""Most nodes have no more, and their whole subtree is made in a moment."""
 
 
 class _Answers:
@@ -31,9 +33,8 @@ class _Answers:
         """The best test, and the fall in squared error."""
         while (found := _best_column(self.table, self._known, rows, centred, self._favour, least, self._room))[0] < 0:
             self.table, self._known = with_room(self.table, rows[-1] + 1), with_room(self._known, rows[-1] + 1)
-            for row in rows[~self._known[rows]].tolist():
-                example = self._examples[row]
-                self.table[row], self._known[row] = self.batch.ask(example.situation, [example.action]), True
+            new = rows[~self._known[rows]]
+            self.table[new], self._known[new] = self.batch.ask_each(map(self._examples.__getitem__, new.tolist())), True
         return found
 
 
@@ -56,7 +57,8 @@ class Inducer:
             spread, squares = _centre(centred, mean := float(np.add.reduce(centred)) / len(rows))
             if spread <= precision or depth >= MAX_DEPTH:
                 return mean
-            checkpoint()
+            if len(rows) > FEW_ROWS:
+                checkpoint()
             choices = choices or [self._answers(stem) for stem in self._stems(held)]
             chosen, column, gain = choices[0], 0, 0.0
             for answers in choices:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
 
 from relrl.base.arrays import Floats
 from relrl.base.options import Ranged, Within
+from relrl.logic.atoms import Atom, State
 from relrl.logic.vocabulary import Named
 from relrl.regressors.example_set import MAX_EXAMPLES, ExampleSet, Place
 from relrl.regressors.examples import Prototype, example_of, pack_examples, unpack_examples
@@ -29,6 +30,7 @@ from relrl.worlds.situations import Situation
 
 LEAST_P_LEAF, FEW_LABELS = 2, 16
 """One odd label gets no leaf of its own, unless the labels are so few that each counts."""
+STATES_KEPT = 100
 AS_GOOD = 0.02
 """An action counts as the best if it is within this share of the best value's magnitude."""
 
@@ -62,6 +64,7 @@ class Tilde:
         self._visited: dict[Place, Situation] = {}
         """For each example that this run has taught, a situation with all its actions. P-learning labels these."""
         self._has_changed = False
+        self._predict = lru_cache(STATES_KEPT)(self._walk)
         self._use(start.q)
 
     def __len__(self) -> int:
@@ -76,7 +79,7 @@ class Tilde:
         return _Inducers(self.examples, self._candidates)
 
     def predict(self, situation: Situation) -> Floats:
-        return predict_by(self._trees, situation)
+        return self._predict(situation.state, situation.goal, situation.facts, *situation.actions).copy()
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         self._has_changed |= self.examples.learn(situation, action, target)
@@ -103,6 +106,10 @@ class Tilde:
     def _use(self, forest: Forest) -> None:
         self.forest = forest
         self._trees = {kind: FlatTree(self._candidates.in_trees(kind), tree) for kind, tree in forest.items()}
+        self._predict.cache_clear()
+
+    def _walk(self, state: State, goal: State, facts: State, *actions: Atom) -> Floats:
+        return predict_by(self._trees, Situation(state, actions, goal, facts))
 
 
 @dataclass(frozen=True)
