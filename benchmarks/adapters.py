@@ -1,7 +1,7 @@
 """Learners on Gymnasium's environments: `python -m benchmarks.adapters WORLD LEARNER...`.
 
 WORLD is `taxi`, `rainy-taxi`, `plant` or one of `PLAIN`. The plant is trained with 6 machines and tested with 30. A
-LEARNER is written as for `relrl compare`, or is `random`, `noop` or `mechanic`.
+LEARNER is written as for `relrl compare`, or is `default`, `random`, `noop` or `mechanic`.
 """
 
 import argparse
@@ -13,10 +13,17 @@ from relrl.examples.plant import Mechanic, Plant
 from relrl.gymnasium import GymnasiumWorld
 
 TEST_SEED = 1000
+SIZES = (0.5, 0.4, 0.04, 0.3)
 PLAIN = {
     "FrozenLake-v1": lambda cell: [(f"at{cell}",)],
     "Blackjack-v1": lambda hand: [(f"sum{hand[0]}",), (f"dealer{hand[1]}",), (f"ace{hand[2]}",)],
     "CartPole-v1": lambda values: [(f"positive{place}",) for place, value in enumerate(values) if value > 0],
+    "CartPole-v1:bins": lambda values: [
+        (f"above{edge}-{place}",)
+        for place, size in enumerate(SIZES)
+        for edge in range(-2, 3)
+        if values[place] > edge * size
+    ],
 }
 """Environments described without objects or relations."""
 
@@ -24,7 +31,7 @@ PLAIN = {
 def worlds(name: str) -> tuple[relrl.World, relrl.World]:
     """The world to train on, and the one to test on."""
     if name in PLAIN:
-        plain = GymnasiumWorld(name, PLAIN[name])
+        plain = GymnasiumWorld(name.partition(":")[0], PLAIN[name])
         return plain, plain
     if name.endswith("taxi"):
         taxi = relrl.make(f"{files('relrl')}/examples/taxi.py:Taxi", rainy=name.startswith("rainy"))
@@ -57,7 +64,13 @@ if __name__ == "__main__":
         for seed in range(given.seeds):
             started = time.process_time()
             model = relrl.train(
-                small, learner, regressor or None, episodes=given.episodes, seconds=given.seconds, seed=seed
+                small,
+                None if name == "default" else learner,
+                regressor or None,
+                episodes=given.episodes,
+                seconds=given.seconds,
+                seed=seed,
             )
-            cost = f"{model.episodes} episodes, {time.process_time() - started:.0f} s of CPU, size {model.size}"
+            spent = time.process_time() - started
+            cost = f"{model.recipe.learner}, {model.episodes} episodes, {spent:.0f} s of CPU, size {model.size}"
             print(f"{given.world}, {name}, seed {seed} ({cost}): {figures(model, large, given.tests)}", flush=True)

@@ -14,7 +14,7 @@ Sample: TypeAlias = Callable[[int, Iterable[Choice]], Iterator[float]]
 
 MOST_RIVALS = 12
 FIRST_SAMPLES, MOST_SAMPLES = 4, 2000
-"""No rival drops out or wins before the first."""
+"""No rival drops out before the first."""
 CONFIDENCE, HOPELESS = 1.0, 2.0
 """In standard errors: the lead that a rival needs, and the lag at which it drops out."""
 SURE = 30
@@ -45,7 +45,7 @@ def better_rival(
     gains = {rival: _Gains() for rival in rivals}
     with TimeLimit(seconds):
         _race(dict(gains), sample, Random(rng.getrandbits(60)))
-    known = {rival: each for rival, each in gains.items() if each.count >= FIRST_SAMPLES}
+    known = {rival: each for rival, each in gains.items() if each.count > 1}
     leads = {rival: each.bound(-CONFIDENCE) - unseen / each.count for rival, each in known.items()}
     return max((rival for rival in leads if leads[rival] > 1e-9), key=leads.__getitem__, default=None)
 

@@ -39,7 +39,7 @@ class Trail(ABC):
 
     @abstractmethod
     def forks(self) -> Sequence[Fork]:
-        """The decisions of the last run that had a rival."""
+        """The decisions of the last run. One that had no rival has its choice for that."""
 
     @abstractmethod
     def branch(self, decision: int, action: Atom, depth: int, discount: float) -> float:
@@ -78,7 +78,7 @@ class EpisodeTrail(Trail):
         return total
 
     def forks(self) -> Sequence[Fork]:
-        return [Fork(at, step.chosen, step.rival) for at, step in enumerate(self._run) if step.chosen != step.rival]
+        return [Fork(at, step.chosen, step.rival) for at, step in enumerate(self._run)]
 
     def situation_at(self, decision: int) -> Situation:
         return self._starts[decision].situation

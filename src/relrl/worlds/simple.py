@@ -7,9 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 from relrl.base.errors import WorldError, quote
-from relrl.logic.atoms import Atom, State
+from relrl.logic.atoms import Atom, State, with_value
 from relrl.worlds.protocol import Episode, Outcome, Status, is_reward, require_atoms
-from relrl.worlds.situations import Sequel, Situation
+from relrl.worlds.situations import STEPS_LEFT, Sequel, Situation
 
 
 class Step(NamedTuple):
@@ -26,6 +26,9 @@ class SimpleWorld(ABC):
 
     max_steps: int | None = None
     """An episode's step limit. If None, it is 50, and 10 more for each object of the first state."""
+
+    has_horizon = False
+    """Whether the step limit is part of the problem. Then rules may ask how many steps are left."""
 
     constants: Collection[str] = ()
     """Objects whose names matter. All others are told apart only by the atoms that they are in."""
@@ -64,13 +67,14 @@ class SimpleEpisode:
         self._world = world
         self._rng = rng
         state = _as_set(world, world.start(rng), "start")
+        self.max_steps, self._steps = world.step_limit(state), 0
         self._enter(state, _as_set(world, world.goal(state), "goal"), Status.RUNNING)
-        self.max_steps = world.step_limit(state)
 
     def step(self, action: Atom) -> Outcome:
         self.situation.require_legal(action)
         step, state = _step(self._world, self.situation.state, action, self._rng)
         status = Status.SUCCESS if step.success else Status.FAILURE if step.failure else Status.RUNNING
+        self._steps += 1
         self._enter(state, self.situation.goal, status)
         return Outcome(step.reward, self.status)
 
@@ -82,6 +86,8 @@ class SimpleEpisode:
     def _enter(self, state: State, goal: State, status: Status) -> None:
         actions = _sorted_actions(self._world, state) if status is Status.RUNNING else []
         self.situation = Situation(state, actions, goal, look_ahead=partial(_look_ahead, self._world, state))
+        if self._world.has_horizon:
+            self.situation.extras = frozenset([with_value((STEPS_LEFT,), max(self.max_steps - self._steps, 0))])
         self.status = Status.FAILURE if status is Status.RUNNING and not actions else status
 
 

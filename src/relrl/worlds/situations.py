@@ -9,6 +9,8 @@ from relrl.base.errors import IllegalActionError
 from relrl.logic.atoms import Atom, State
 from relrl.planning.task import Task
 
+STEPS_LEFT = "steps.left"  # No RDDL name has a dot.
+
 
 class Sequel(NamedTuple):
     """What an action may lead to."""

@@ -74,7 +74,7 @@ def vocabulary_of(world: World) -> Vocabulary:
     actions = numbers = predicates
     for episode, _ in random_walks(world, stream(0, "vocabulary")):
         situation = episode.situation
-        predicates |= symbols(atoms := situation.state | situation.goal | situation.facts)
+        predicates |= symbols(atoms := situation.state | situation.goal | situation.facts | situation.extras)
         numbers |= symbols(filter(has_value, atoms))
         actions |= symbols(situation.actions)
     return Vocabulary(predicates, actions, complete=False, numbers=numbers)

@@ -184,3 +184,21 @@ def test_td_counts_on_the_value_of_a_truncated_state():
 def test_names_are_found_to_matter_in_an_environment_too():
     world = GymnasiumWorld("FrozenLake-v1", lambda cell: [("at", f"c{cell}")])
     assert relrl.train(world, episodes=0).settings["names"]
+
+
+def test_a_fork_replays_the_past_and_leaves_its_episode_alone():
+    world = GymnasiumWorld("CartPole-v1", lambda values: [(f"x{place}", float(x)) for place, x in enumerate(values)])
+    episode = world.begin(Random(0))
+    for action in ("action0", "action1", "action1"):
+        episode.step((action,))
+    same, other = episode.fork(), episode.fork()
+    for each, action in ((other, "action0"), (episode, "action1"), (same, "action1")):
+        each.step((action,))
+    assert same.situation.state == episode.situation.state != other.situation.state
+
+
+def test_thinking_goes_on_where_states_only_look_alike():
+    world = GymnasiumWorld("CartPole-v1", lambda values: [], max_steps=14)
+    pushing = type("Pushing", (), {"choose": lambda self, situation, rng: ("action0",)})()
+    alone, thinking = (relrl.evaluate(pushing, world, episodes=1, think=think).mean_reward for think in (0, 30))
+    assert thinking > alone

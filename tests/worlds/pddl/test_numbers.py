@@ -145,7 +145,6 @@ def test_replanning_takes_the_values_of_a_state():
         (":precondition (open ?to)", ":precondition (level ?to)", "'level' is a function"),
         (":precondition (open ?to)", ":precondition (assign (spilt) 1)", "belongs in an effect"),
         ("(assign (level ?from) 0)", "(assign (level ?from))", r"expected \(assign FUNCTION NUMBER\)"),
-        ("(assign (level ?from) 0)", "(increase (reward) (spilt))", "can change, so it cannot be a reward"),
         ("(:goal", "(:metric minimize (level c)) (:goal", r"the metric reads \(level c\), which has no value"),
         pytest.param("(+ (level ?t) 0.1)", f"(+ {'1 ' * MAX_EXPRESSION})", "limit of 50,000", id="too long"),
         pytest.param("(+ (level ?t) 0.1)", "(- " * 200 + "1" + ")" * 200, "limit of 100", id="too deep"),

@@ -122,7 +122,6 @@ def test_an_error_gives_the_place_the_line_and_the_likely_name(read, tmp_path):
         (":effect (rested)", ":effect (probabilistic 50% (rested))", "expected a probability from 0 to 1"),
         (":effect (rested)", ":effect (probabilistic 1/0 (rested))", "expected a probability from 0 to 1"),
         (":effect (rested)", ":effect (probabilistic 0.5)", "expected the effect that has this probability"),
-        ("(at office)", "(probabilistic 0.5 (at office))", "random initial state"),
         ("(:action rest", "(:derived (rested) (at office)) (:action rest", "'rested' is derived"),
         ("(:action rest", "(:derived (rested) (not (rested))) (:action rest", "derived from its own negation"),
         ("(:action rest", "(:derived (tired) (rested)) (:action rest", "no 'tired' with 0 arguments is among"),

@@ -25,13 +25,14 @@ from relrl.learners.gradient.collectors import MOST_THREADS, Batch, Case, Pace, 
 from relrl.learners.gradient.columns import Columns, add_features
 from relrl.learners.gradient.curriculum import MOST_STRETCH
 from relrl.learners.gradient.episode_collector import EpisodeCollector
+from relrl.learners.gradient.rare_rewards import Step, usual_reward, ways_to_more
 from relrl.logic.arithmetic import STORED
 from relrl.logic.atoms import Atom
 from relrl.planning.factored.mdp import FactoredMdp
 from relrl.policies.rules.factored import GREEDY, FactoredTrail, pick
 from relrl.policies.rules.scoring import UNKNOWN, Scorer
 from relrl.policies.trails import EpisodeTrail, Fork, Trail
-from relrl.worlds.protocol import FactoredEpisode, World
+from relrl.worlds.protocol import Episode, FactoredEpisode, World
 from relrl.worlds.situations import Situation
 
 FORESIGHTS = (0.9, 1.0, 0.97, 0.9)
@@ -44,6 +45,8 @@ DETOUR_SHARE, AFTER_DETOUR = 0.7, 4
 ENDLESS = 2**30
 STEPS_PER_EXAMPLE = 30
 LEAST_REPEATS = 2
+EXPLORED = 5
+"""The problems in which rare rewards are looked for."""
 NOOP, MOST_BUSY = ("noop",), 0.8
 """A stretched case spends up to that share of its steps on doing nothing, as if other objects took them.
 
@@ -69,22 +72,35 @@ class BranchCollector(EpisodeCollector):
         joins_unused=True,
     )
 
+    _lead_ins: list[Step] | None = None
+
     def begin(self, restart: int) -> bool:
         self._foresight = min(FORESIGHTS[(restart - 1) % len(FORESIGHTS)], self._discount)
+        self._lead_ins = self._explore() if self._lead_ins is None else self._lead_ins
         return True
+
+    def _explore(self) -> list[Step]:
+        if (usual := usual_reward(self._random_rewards)) is None:
+            return []
+        problems, rng = range(0, len(self), len(self) // EXPLORED), Random(0)
+        return [each for at in problems for each in ways_to_more(self._problems[at].begin(self._luck), usual, rng)]
 
     def collect(self, case: Case, scorer: Scorer, columns: Columns, episodes: int) -> Batch:
         """After a detour, only the first choices are looked into: those are in states that the policy keeps out of."""
-        (trail, show), rng, depth = self._trail(case, scorer, 1.0), Random(case.seed), _depth_at(self._foresight)
+        rng, depth = Random(case.seed), _depth_at(self._foresight)
+        lead_in = rng.choice(self._lead_ins) if self._lead_ins and case.detour and case.seed % 2 else None
+        trail, show = self._trail(lead_in.episode if lead_in else self._start(case), scorer, 1.0, case.stretch)
         gradients, gains = np.zeros((episodes, columns.width), np.float32), np.zeros(episodes)
         solved, count, earned, trail.steps, trail.rewards = np.zeros(episodes, np.bool_), 0, list[float](), 0, 0
         while count < episodes and trail.steps < STEPS_PER_EXAMPLE * episodes:
             if case.detour:
-                detour = self._detour(rng)
+                detour = 0 if lead_in else self._detour(rng)
                 trail.follow(rng.getrandbits(60), detour + AFTER_DETOUR + depth, 1.0, detour=detour)
             else:
                 earned.append(trail.follow(rng.getrandbits(60), self._max_steps or ENDLESS, 1.0))
-            forks, solved[count] = trail.forks()[: AFTER_DETOUR if case.detour else None], trail.solved
+            forks = [each._replace(rival=lead_in.action) for each in trail.forks()[:1]] if lead_in else []
+            forks = [each for each in (*forks, *trail.forks()) if each.rival != each.chosen]
+            forks, solved[count] = forks[: AFTER_DETOUR if case.detour else None], trail.solved
             count += 1
             for fork in rng.sample(forks, min(len(forks), episodes - count)):
                 sign = 1.0 - count % 2 * 2  # So that the batch's mean takes nothing away.
@@ -94,10 +110,11 @@ class BranchCollector(EpisodeCollector):
                 _add_difference(features, columns, rows, sign * SCALE, gradients[count])
                 count += 1
         gains /= self._largest_reward
-        return Batch(gradients[:count], gains[:count], solved[:count], trail.steps, trail.rewards, earned)
+        rewards = trail.rewards or int(np.count_nonzero(gains))
+        return Batch(gradients[:count], gains[:count], solved[:count], trail.steps, rewards, earned)
 
     def test(self, case: Case, scorer: Scorer | None) -> Score:
-        trail, rng = self._trail(case, scorer or self._no_rules, GREEDY)[0], Random(case.seed)
+        trail, rng = self._trail(self._start(case), scorer or self._no_rules, GREEDY)[0], Random(case.seed)
         depth = self._max_steps or ENDLESS
         detours = [case.detour and self._detour(rng) for _ in range(self._repeats)]
         reward = fmean(trail.follow(rng.getrandbits(60), depth, self._discount, detour=each) for each in detours)
@@ -106,16 +123,19 @@ class BranchCollector(EpisodeCollector):
     def merit(self, scores: Sequence[Score]) -> float:
         return math.asinh(fmean(score.value for score in scores) / self._largest_reward)
 
+    def _start(self, case: Case) -> Episode:
+        return self._problems[case.problem].begin(self._luck)
+
     def _detour(self, rng: Random) -> int:
         return rng.randint(1, math.ceil(DETOUR_SHARE * min(self._length, self._max_steps or ENDLESS)))
 
     def _trail(
-        self, case: Case, scorer: Scorer, noise: float
+        self, episode: Episode, scorer: Scorer, noise: float, stretch: float = 0.0
     ) -> tuple[Trail, Callable[[Fork], tuple[FeatureState, Ints]]]:
         """Also a function that brings some features to a fork, and gives them with the rows of its two choices."""
-        listed, episode = self._listed, self._problems[case.problem].begin(self._luck)
+        listed = self._listed
         before: Situation | None = None
-        busy = 0.0 if noise == GREEDY else MOST_BUSY * (case.stretch / MOST_STRETCH) ** 0.25
+        busy = MOST_BUSY * (stretch / MOST_STRETCH) ** 0.25
 
         def choose(situation: Situation, seed: int) -> tuple[Atom, Atom]:
             nonlocal before
@@ -142,7 +162,7 @@ class FactoredCollector(BranchCollector):
 
     runs_python = False
     pace = BranchCollector.pace._replace(
-        cases_per_round=32, most_per_case=48, evidence_memory=0.9, most_tested=100, patience=8
+        cases_per_round=32, most_per_case=48, evidence_memory=0.9, most_tested=100, patience=8, doubt=0.0
     )
 
     def __init__(
@@ -165,14 +185,17 @@ class FactoredCollector(BranchCollector):
                 signature.hidden.add(function)  # It could only tell the instances apart.
                 del signature.numbers[function]
 
+    def _start(self, case: Case) -> Episode:
+        return cast(Episode, self._starts[case.problem])
+
     def _use_pool(self) -> None:
         super()._use_pool()
         self._trails = dict[tuple[FactoredMdp, int], FactoredTrail]()
 
     def _trail(
-        self, case: Case, scorer: Scorer, noise: float
+        self, episode: Episode, scorer: Scorer, noise: float, stretch: float = 0.0
     ) -> tuple[Trail, Callable[[Fork], tuple[FeatureState, Ints]]]:
-        start = self._starts[case.problem]
+        start = cast(FactoredEpisode, episode)
         if (key := (start.mdp, get_ident())) not in self._trails:
             self._trails[key] = FactoredTrail(start.mdp, self.pool().index, self.pool().actions)
         (trail := self._trails[key]).use(start.values, scorer, noise)

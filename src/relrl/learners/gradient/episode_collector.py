@@ -78,7 +78,8 @@ class EpisodeCollector:
         self._survey(random_walks(world, stream(seed, "walks")))
 
     def _survey(self, walks: Iterable[tuple[Episode, Outcome | None]]) -> None:
-        before, episodes, steps, largest, several = None, 0, 1, 0.0, set[str]()
+        before, episodes, steps, several = None, 0, 1, set[str]()
+        self._random_rewards: list[float] = []
         for episode, outcome in walks:
             self._see(situation := episode.situation, before if outcome else None)
             counts = Counter(
@@ -86,9 +87,9 @@ class EpisodeCollector:
             )
             several.update(name for name, count in counts.items() if count > 1)
             before, episodes, steps = situation, episodes + (not outcome), steps + bool(outcome)
-            largest = max(largest, abs(outcome.reward) if outcome else 0)
+            self._random_rewards += [outcome.reward] if outcome and outcome.duration else []
         self._signature.single = {each for each in self._signature.relations if each.name not in several}
-        self._largest_reward, self._length = largest or 1.0, steps / episodes
+        self._largest_reward, self._length = max(map(abs, self._random_rewards), default=0) or 1.0, steps / episodes
         self._repeats = min(math.ceil(STEPS_PER_TEST * episodes / steps), STEPS_PER_TEST)
 
     def __len__(self) -> int:

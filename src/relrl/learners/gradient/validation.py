@@ -79,8 +79,9 @@ class Validation:
     def _doubt(self, one: Validated, other: Validated) -> float:
         return self.collector.pace.doubt * float(np.std(one.folds - other.folds)) / math.sqrt(FOLDS - 1)
 
-    def _is_gain(self, one: Validated, other: Validated) -> bool:
-        return one.merit >= other.merit + self._doubt(one, other)
+    def _can_spare(self, feature: Feature, without: Validated, whole: Validated) -> bool:
+        """A product gets no benefit of the doubt: so many are tried that some join by luck."""
+        return without.merit >= whole.merit + self._doubt(without, whole) * (1 if len(feature.factors) < 2 else 0)
 
     def leap(self, validated: Validated) -> Validated:
         """Try each action much higher and lower. The gradient is blind to orders that the policy never draws."""
@@ -95,7 +96,7 @@ class Validation:
         for feature in droppable(validated.weights):
             if abs(validated.weights[feature]) < self.collector.pace.pruned_below:
                 without = self._score({other: each for other, each in validated.weights.items() if other != feature})
-                if self._is_gain(without, validated):
+                if self._can_spare(feature, without, validated):
                     validated = self._enter(without._replace(rounds=validated.rounds))
         self._finalists.append(validated.weights)
 
@@ -118,7 +119,7 @@ class Validation:
             is_minor = is_weak or not ablation.decides(feature)
             if is_minor and len(ablation.weights) > 1 and not ablation.importance(feature).is_loss:
                 whole = whole or self._score(ablation.weights)
-                if self._is_gain(without := self._score(ablation.without(feature)), whole):
+                if self._can_spare(feature, without := self._score(ablation.without(feature)), whole):
                     whole = without
                     ablation.drop(feature)
 

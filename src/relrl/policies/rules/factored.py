@@ -126,9 +126,7 @@ class FactoredTrail(Trail):
 
     def forks(self) -> Sequence[Fork]:
         picks, actions = self._walk.picks[: self._walk.decisions].tolist(), self.mdp.choices
-        return [
-            Fork(at, actions[chosen], actions[rival]) for at, (chosen, rival) in enumerate(picks) if chosen != rival
-        ]
+        return [Fork(at, actions[chosen], actions[rival]) for at, (chosen, rival) in enumerate(picks)]
 
     def rows_at(self, fork: Fork) -> Ints:
         """Bring the features to that decision. Returns the rows of its two choices."""

@@ -38,6 +38,7 @@ PROGRESS = 0.1
 UNSEEN_RISK = 0.3
 """A few runs that save some steps do not show that a short cut is safe."""
 MOST_RIVALS, MOST_RANKED = 5, 256
+MOST_TRIES = 1000
 CUTS = 4
 """A plan is changed at one of its next few decisions. Were its end polished first, no new beginning could compete."""
 STEPS_PER_CHECK = 24
@@ -171,7 +172,7 @@ class BestPlan(_Imagination):
             self._stand_in(state)
             self._plan = None
         with TimeLimit(seconds):
-            while self._plan is None or len(self._plan.steps) > 1:
+            for _ in range(MOST_TRIES if self._plan is None or len(self._plan.steps) > 1 else 0):
                 checkpoint()
                 self._try(steps_left, rng)
 

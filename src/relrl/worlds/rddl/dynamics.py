@@ -28,10 +28,10 @@ from relrl.planning.factored.simulation import (
 from relrl.worlds.rddl.errors import RddlError
 from relrl.worlds.rddl.grounding import Grounder
 from relrl.worlds.rddl.models import has_draws
+from relrl.worlds.situations import STEPS_LEFT
 
 NUMERIC = ("int", "real")
 LATER = "a state that a step led to"
-STEPS_LEFT = "steps.left"  # No RDDL name has a dot.
 
 
 class Position(NamedTuple):

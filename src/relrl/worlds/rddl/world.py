@@ -11,12 +11,12 @@ from relrl.base.files import PathLike
 from relrl.logic.atoms import Atom
 from relrl.logic.vocabulary import CHOSEN, NEXT, Role, Vocabulary, symbols
 from relrl.worlds.protocol import Episode, FactoredEpisode, Outcome, Status, World
-from relrl.worlds.rddl.dynamics import NUMERIC, STEPS_LEFT, Dynamics, Position
+from relrl.worlds.rddl.dynamics import NUMERIC, Dynamics, Position
 from relrl.worlds.rddl.errors import RddlError, reporting
 from relrl.worlds.rddl.instances import Instance, instances_in, read_sources
 from relrl.worlds.rddl.models import check_domain, has_draws, lifted_model
 from relrl.worlds.rddl.source import Source
-from relrl.worlds.situations import Sequel, Situation
+from relrl.worlds.situations import STEPS_LEFT, Sequel, Situation
 
 
 class RddlWorld:
