@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from random import Random
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +30,7 @@ from relrl.policies.rules.runs import (
 )
 from relrl.policies.rules.top_k import SCORE
 
-CHEAPNESS = 0.02
+CHEAPNESS = 0.005
 """What it is worth, beside reaching the goal, to cost less by a factor of e."""
 PROGRESS = 0.1
 """What a failed run gets for all the goals that it has closed."""
@@ -110,10 +109,14 @@ class _Imagination:
         return float(self._task.charge(run.cost, run.steps, run.reward))
 
     def _worth(self, steps: Ints, cost: float, steps_left: int) -> float:
-        """Of reaching the goal so: the chance that all the tries fit into the steps left, and then the cost."""
+        """Of a way to the goal: the log of the chance that all its tries fit into the steps left, less a price.
+
+        Their sum has a long tail, and so is taken to be logistic.
+        """
         tries = self._tries[steps[:, 0]]
-        total = NormalDist(tries.sum(), math.sqrt(tries @ (tries - 1)) + 1e-9)
-        return total.cdf(steps_left + 0.5) - CHEAPNESS * math.log1p(max(cost, 0))
+        scale = math.sqrt(3 * tries @ (tries - 1)) / math.pi + 1e-9
+        lateness = float(np.logaddexp(0, (tries.sum() - steps_left - 0.5) / scale))
+        return -lateness - CHEAPNESS * math.log1p(max(cost, 0))
 
 
 class RivalRuns(_Imagination):
@@ -149,7 +152,7 @@ class RivalRuns(_Imagination):
             stretch = steps_left / run.steps if status == OUT_OF_STEPS else 1
             return stretch * run.reward + task.goal_reward * (status == SOLVED)
         if status == SOLVED:
-            return self._worth(run.plan[: run.steps], self._cost(), steps_left)
+            return math.exp(self._worth(run.plan[: run.steps], self._cost(), steps_left))
         return -PROGRESS * run.space.state.open_goals / len(task.goal)
 
 
