@@ -1,5 +1,7 @@
 """Small worlds whose best policy is known."""
 
+from dataclasses import replace
+
 import relrl
 
 
@@ -162,6 +164,30 @@ class Ice(Corridor):
         return relrl.Step(state - {("at", here)} | {("at", there)}, float(done), success=done)
 
 
+class Opaque:
+    """A world whose episodes can neither look ahead nor be forked."""
+
+    def __init__(self, world):
+        self._world, self.constants = world, world.constants
+
+    def begin(self, rng):
+        return _OpaqueEpisode(self._world.begin(rng))
+
+
+class _OpaqueEpisode:
+    def __init__(self, episode):
+        self._episode, self.max_steps = episode, episode.max_steps
+        self._show()
+
+    def step(self, action):
+        outcome = self._episode.step(action)
+        self._show()
+        return outcome
+
+    def _show(self):
+        self.situation, self.status = replace(self._episode.situation, look_ahead=None), self._episode.status
+
+
 class Nim(relrl.SimpleGame):
     """Take one to three. Whoever takes the last wins, by leaving a multiple of four each time."""
 
@@ -187,7 +213,7 @@ class Nim(relrl.SimpleGame):
         return [("heap", state[1], "own turn" if state[0] == player else "other's turn")]
 
 
-class Gamble(relrl.SimpleGame):
+class Wager(relrl.SimpleGame):
     """Player 0 bets on a die, or passes and then bets again. After a lost bet player 1 takes the win or leaves it."""
 
     def start(self):

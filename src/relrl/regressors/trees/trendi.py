@@ -1,22 +1,26 @@
 """Trendi: a TG tree with a RIB in each leaf."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Annotated, Any, Self
 
 import numpy as np
 
 from relrl.base.arrays import Floats
 from relrl.base.clock import uninterrupted
+from relrl.base.errors import ModelError
 from relrl.base.options import Within, require_range
 from relrl.logic.vocabulary import Named
 from relrl.regressors.examples import Examples, Prototype, unpack_examples
 from relrl.regressors.protocol import Arrays, Packed, Regressor
 from relrl.regressors.rib.regressor import Rib
 from relrl.regressors.rib.settings import MAX_PROTOTYPES, RibSettings
+from relrl.regressors.trees.descent import by_kind
 from relrl.regressors.trees.forest import Forest, explain_forest, pack_forest, symbols_in, unpack_forest
-from relrl.regressors.trees.growth import Grower, GrowthSettings, Node
+from relrl.regressors.trees.growth import Grower, GrowthSettings, Leaf
 from relrl.worlds.protocol import Distance, World
 from relrl.worlds.situations import Situation
 
@@ -38,43 +42,65 @@ class Trendi(Grower, Regressor):
         super().__init__(start.config, world, start.forest)
         self._world, self._rib_settings = world, RibSettings(capacity=start.config.capacity, names=start.config.names)
         self._distance = self._rib_settings.new_distance(world)
-        self._ribs = self._share_out(start.items)
+        self._ribs: dict[Leaf, Rib] = {}
+        self._waiting = self._runs(start.items)
+        """The prototypes of the leaves that have not been used yet. To make a RIB takes time for each."""
 
     def __len__(self) -> int:
-        return sum(map(len, self._ribs.values()))
+        return sum(map(len, self._ribs.values())) + sum(map(len, self._waiting.values()))
 
     @property
     def prototypes(self) -> tuple[Prototype, ...]:
-        leaves = (leaf for _, root in sorted(self.roots.items()) for leaf in root.leaves())
-        return tuple(each for leaf in leaves if leaf in self._ribs for each in self._ribs[leaf].prototypes)
+        """Leaf by leaf."""
+        trees = (tree for _, tree in sorted(self.trees.items()))
+        leaves = (leaf for tree in trees for leaf in sorted(tree.leaf_at.values(), key=lambda leaf: leaf.path))
+        shares = (self._ribs[leaf].prototypes if leaf in self._ribs else self._waiting.get(leaf, ()) for leaf in leaves)
+        return tuple(chain.from_iterable(shares))
 
     def predict(self, situation: Situation) -> Floats:
-        board, values = self.candidates.board(situation), np.zeros(len(situation.actions))
-        places: defaultdict[Node | None, list[int]] = defaultdict(list)
-        for place, atom in enumerate(situation.actions):
-            places[self.find(board, atom)].append(place)
-        for leaf, some in places.items():
-            if leaf is not None:
-                rib, part = self._ribs.get(leaf), replace(situation, actions=[situation.actions[each] for each in some])
-                values[some] = rib.predict(part) if rib else leaf.value
+        values = np.zeros(len(situation.actions))
+        for kind, places, actions in by_kind(situation.actions):
+            if tree := self.trees.get(kind):
+                in_leaf = defaultdict[int, list[int]](list)
+                for place, node in zip(places, tree.leaves(situation, actions).tolist(), strict=True):
+                    in_leaf[node].append(place)
+                for node, some in in_leaf.items():
+                    rib = self._rib(tree.leaf_at[node])
+                    part = replace(situation, actions=[situation.actions[each] for each in some])
+                    values[some] = rib.predict(part) if rib else tree.values[node]
         return values
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
-        self.candidates.prepare()
-        board, atom = self.candidates.board(situation), situation.actions[action]
-        leaf = self.plant(board, atom)
-        if leaf not in self._ribs:
-            self._ribs[leaf] = Rib(self._rib_settings, self._shared_distance)
-        self._ribs[leaf].learn(replace(situation, actions=[atom]), 0, target)
-        self.observe(leaf, board, atom, target)
-        if leaf.test:
+        _, leaf = self.plant(situation, atom := situation.actions[action])
+        self._rib(leaf).learn(replace(situation, actions=[atom]), 0, target)
+        if self.observe(leaf, situation, atom, target):
             with uninterrupted():  # Or a limit that cut in here would lose the leaf's prototypes.
                 self._ribs |= self._share_out(self._ribs.pop(leaf).prototypes)
 
-    def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Node, Rib]:
-        shares: defaultdict[Node, list[Prototype]] = defaultdict(list)
+    def _rib(self, leaf: Leaf) -> Rib:
+        if leaf not in self._ribs:
+            self._ribs[leaf] = Rib(self._rib_settings, self._shared_distance, self._waiting.get(leaf, ()))
+            self._waiting.pop(leaf, None)
+        return self._ribs[leaf]
+
+    def _runs(self, prototypes: Sequence[Prototype]) -> dict[Leaf, Sequence[Prototype]]:
+        """They come leaf by leaf, so bisection finds where each leaf's end."""
+
+        def leaf_of(place: int) -> Leaf:
+            return self.plant(prototypes[place].situation, prototypes[place].action)[1]
+
+        runs, start = {}, 0
+        while start < len(prototypes):
+            if (leaf := leaf_of(start)) in runs:
+                raise ModelError("this model is damaged: its prototypes are not in the order of its leaves.")
+            end = bisect_left(range(len(prototypes)), True, start + 1, key=lambda place: leaf_of(place) is not leaf)
+            runs[leaf], start = prototypes[start:end], end
+        return runs
+
+    def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Leaf, Rib]:
+        shares: defaultdict[Leaf, list[Prototype]] = defaultdict(list)
         for each in prototypes:
-            shares[self.plant(self.candidates.board(each.situation), each.action)].append(each)
+            shares[self.plant(each.situation, each.action)[1]].append(each)
         return {leaf: Rib(self._rib_settings, self._shared_distance, some) for leaf, some in shares.items()}
 
     def _shared_distance(self) -> Distance:
