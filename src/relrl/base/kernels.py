@@ -2,6 +2,7 @@
 
 import importlib.util
 import inspect
+import logging
 import re
 import zlib
 from collections.abc import Callable
@@ -10,44 +11,39 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from relrl.base import clock, memory
-from relrl.base.errors import warn_once
-from relrl.base.numba_internals import jit, watch_compilation
+from relrl.base.numba_internals import Kernel, jit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _source_digests: dict[str, int] = {}
-_compiling: list[int] = []
+_log = logging.getLogger("relrl.compiling")
 _IMPORT = re.compile(r"^(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use and keep the result on disk.
 
-    A kernel cannot allocate or return arrays: its caller passes the room it needs. In return it runs without
-    reference counting, which otherwise dominates small functions that take named tuples of arrays.
+    A kernel is copied into each of its callers, so it cannot call itself. Nor can it allocate arrays, or return them
+    to Python: its caller passes the room it needs. In return it runs without reference counting, which otherwise
+    dominates small functions that take named tuples of arrays.
     """
-    return _compile(function, forceinline=True)
+    return _compile(function, inlined=True)
 
 
 def routine(function: Function) -> Function:
     """A kernel that is too large to be copied into each of its callers. Other threads run while it does."""
-    return _compile(function, nogil=True)
-
-
-def fragment(function: Function) -> Function:
-    """A part of one kernel, compiled only within it. Compiling it alone would compile all that it calls once more."""
-    return _compile(function, inline="always")
+    return _compile(function, inlined=False)
 
 
 def callback(function: Function) -> Function:
     """A kernel that others reach by `address_of` and `call_at`, so that it is compiled only where it is needed."""
-    return _compile(function, no_cfunc_wrapper=False, forceinline=True)
+    return _compile(function, inlined=True)
 
 
-def _compile(function: Function, **options: bool | str) -> Function:
-    # numba's cache misses a change in a callee or constant from another file, so the digest goes into the cache's name.
+def _compile(function: Function, *, inlined: bool) -> Function:
+    # The cache knows a kernel by its name, which must then change with a callee or constant from another file.
     function.__qualname__ += f"_{_digest(function):08x}"
-    return cast(Function, jit(function, **options))
+    return cast(Function, jit(function, inlined=inlined))
 
 
 def _digest(function: Any) -> int:
@@ -80,19 +76,27 @@ def _file_of(root: Path, module: str) -> Path | None:
     return next(filter(Path.is_file, (root / f"{name}.py", root / name / "__init__.py")), None)
 
 
-def _begin_compiling(module: str) -> None:
-    if module in _source_digests:
-        warn_once("Compiling kernels. This can take a minute or more, the first time only.")
-        clock.stop()
-        _compiling.append(memory.held())
+class _Progress:
+    """A compilation counts towards no limit. Its steps lie within one another, one for each function."""
 
+    def __init__(self) -> None:
+        self.open, self.done = 0, 0
 
-def _end_compiling(module: str) -> None:
-    """A compilation counts towards no limit. Those within it have been excluded already, and so are not again."""
-    if module in _source_digests:
-        memory.exclude(memory.held() - _compiling.pop())
-        if not _compiling:
+    def __enter__(self) -> None:
+        self.open += 1
+        if self.open == 1:
+            if not self.done:
+                _log.warning("Compiling kernels that have not been needed before. They are kept for later runs.")
+            clock.stop()
+            self.held = memory.held()
+        _log.debug("Compiling kernels: %d done", self.done)
+
+    def __exit__(self, *error: object) -> None:
+        self.open, self.done = self.open - 1, self.done + 1
+        if not self.open:
+            _log.debug("")
+            memory.exclude(memory.held() - self.held)
             clock.resume()
 
 
-watch_compilation(_begin_compiling, _end_compiling)
+Kernel.watch = _Progress()

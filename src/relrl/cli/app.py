@@ -2,7 +2,6 @@
 
 import gc
 import io
-import logging
 import signal
 import sys
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 from relrl.base.errors import RelrlError
 from relrl.base.scripts import users_mistake
 from relrl.cli import check, compare, evaluate, examples, explain, play, reproduce, solve, train
-from relrl.cli.console import BAD_INPUT, Notes, drop_unwritten, note, say
+from relrl.cli.console import BAD_INPUT, drop_unwritten, note, say, show_notes
 
 app = typer.Typer(
     add_completion=False,
@@ -66,7 +65,7 @@ def describe_failure(error: Exception) -> str | None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    logging.getLogger("relrl").addHandler(Notes())
+    show_notes()
     # Exit by unwinding, so that worker processes stop and no draft of a file stays behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # numba brings some 100,000 objects that live to the end. Searching them for cycles, while they are made and

@@ -45,6 +45,31 @@ class Notes(logging.Handler):
         note(record.getMessage())
 
 
+class Compiling(logging.Handler):
+    """On a terminal, one changing line. An empty record ends it. A progress bar shows it as its remark."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.DEBUG:
+            _remarks[-1](record.getMessage())
+
+
+def _rewrite_line(text: str) -> None:
+    with suppress(OSError):
+        print(f"\r{text:40}\r", end="", file=sys.stderr, flush=True)
+
+
+_remarks: list[Callable[[str], None]] = [_rewrite_line]
+
+
+def show_notes() -> None:
+    logging.getLogger("relrl").addHandler(Notes())
+    if sys.stderr and sys.stderr.isatty():
+        log = logging.getLogger("relrl.compiling")
+        log.addHandler(Compiling())
+        log.setLevel(logging.DEBUG)
+        log.propagate = False
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
     """Gives a function that takes the share done and a remark. What a user's world prints stays off the results."""
@@ -61,7 +86,11 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         with Progress(TextColumn(title, markup=False), *meters, remarks, console=console, transient=True) as bar:
             task = bar.add_task("", total=1)
-            yield lambda done, remark: bar.update(task, completed=done, description=printable(remark))
+            _remarks.append(lambda remark: bar.update(task, description=remark))
+            try:
+                yield lambda done, remark: bar.update(task, completed=done, description=printable(remark))
+            finally:
+                _remarks.pop()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 from relrl.base.arrays import Floats, Ints, Singles
 from relrl.base.bits import draw
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.kernels import kernel, routine
 from relrl.learners.gradient.columns import Columns, add_features
 from relrl.planning.macro_actions import attempt_macro
 from relrl.planning.state_space import has_room
@@ -100,7 +100,7 @@ def collect(run: Run, scorer: Scorer, columns: Columns, group: Group) -> None:
             group.finished += 1
 
 
-@fragment
+@kernel
 def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
     if group.gradients.shape[1] == 0 and not group.detour_left:
         status = decide(run, scorer)
@@ -128,7 +128,7 @@ def _step(run: Run, scorer: Scorer, columns: Columns, group: Group) -> int:
     return status
 
 
-@fragment
+@kernel
 def _draw(run: Run, scorer: Scorer, group: Group) -> int:
     """Draw the choice and the references from the candidates that lead on. One that does not is struck off."""
     ranker, top, chances = run.ranker, run.ranker.top, group.chances

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from relrl.base.arrays import Flags, Ints
 from relrl.base.bundles import Bundle
 from relrl.base.clock import checkpoint
-from relrl.base.kernels import fragment, routine
+from relrl.base.kernels import kernel, routine
 
 Naturals: TypeAlias = NDArray[np.uint32]
 """An index that cannot be negative saves numba a test."""
@@ -109,7 +109,7 @@ def _narrow(numbers: Ints) -> Ints:
     return np.ascontiguousarray(numbers, np.int32)
 
 
-@fragment
+@kernel
 def row(lists: Lists, key: int) -> Naturals:
     return lists.items[lists.starts[key] : lists.starts[key + 1]]
 

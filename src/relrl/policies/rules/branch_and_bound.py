@@ -8,7 +8,7 @@ not, objects that the rules cannot tell apart are tried only until there are k.
 import numpy as np
 
 from relrl.base.bits import draw
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.kernels import kernel, routine
 from relrl.logic.queries import PREDICATE, UNBOUND
 from relrl.logic.store import count_atoms, holds
 from relrl.logic.unification import satisfied
@@ -50,7 +50,7 @@ def rank(ranker: Ranker, scorer: Scorer, wanted: int, margin: float) -> None:
         bounds[best] = -np.inf
 
 
-@fragment
+@kernel
 def _join_last_owner(ranker: Ranker, scorer: Scorer) -> None:
     """Who has done the same twice is likely to go on. With that bar, the others' known bounds rule most of them out."""
     operator, pins = ranker.last_operator, ranker.domains.pins

@@ -7,7 +7,7 @@ import numpy as np
 
 from relrl.base.arrays import Ints
 from relrl.base.bits import draw
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.kernels import kernel, routine
 from relrl.logic.queries import UNBOUND
 from relrl.planning.macro_actions import journey
 from relrl.planning.shortest_paths import (
@@ -124,7 +124,7 @@ def _shuffled(level: Ints, index: int) -> int:
     return index
 
 
-@fragment
+@kernel
 def _make_sieve(ranker: Ranker, scorer: Scorer, operator: int, depth: int, slack: float, targets: int) -> None:
     """By the first open variable, the level's own too, that has few choices each of which has atoms to places.
 

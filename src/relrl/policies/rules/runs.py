@@ -7,7 +7,7 @@ import numpy as np
 from relrl.base.arrays import Ints
 from relrl.base.bits import mix
 from relrl.base.bundles import Bundle
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.kernels import kernel, routine
 from relrl.features.expressions.state import update
 from relrl.planning.costs import cost_of
 from relrl.planning.lifted_state import change
@@ -122,7 +122,7 @@ def seed_decision(run: Run) -> None:
     run.space.seed = run.ranker.seed >> 1
 
 
-@fragment
+@kernel
 def leads_on(run: Run, action: Ints) -> bool:
     """Whether the macro-action can be carried out, and the run admits it."""
     if not attempt_macro(run.ranker.macros, action):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from relrl.base.bits import draw
-from relrl.base.kernels import fragment, kernel, routine
+from relrl.base.kernels import kernel, routine
 from relrl.policies.rules.nearby_places import next_nearby, way_to
 from relrl.policies.rules.owner_bounds import NONE, end_search
 from relrl.policies.rules.ranker import (
@@ -62,7 +62,7 @@ def open_level(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> Non
         level[SIZE], level[LEFT], level[PLACE] = choices, choices, draw(ranker.seed, depth, choices)
 
 
-@fragment
+@kernel
 def next_choice(ranker: Ranker, scorer: Scorer, operator: int, depth: int) -> int:
     """An object for the level's variable, or NO_MORE if none is left that could beat the bar."""
     level, slack = ranker.levels[depth], slack_of(ranker, scorer, operator, depth - 1, 0.0)
