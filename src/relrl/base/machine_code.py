@@ -24,28 +24,26 @@ Order = tuple[str, list[Source], Target]
 
 def build(symbol: str, sources: list[Source], target: Target) -> bytes:
     """An object file that exports the function `symbol`. It calls by name whatever the sources do not define."""
-    module = _parsed(sources[0], target).clone()
+    module = _parsed(sources[0]).clone()
     for source in sources[1:]:
-        module.link_in(_parsed(source, target), preserve=True)
+        module.link_in(_parsed(source), preserve=True)
     _hide(module, {symbol})
-    passes = _pass_builder(target)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization, tuning.slp_vectorization = True, False  # As numba has them.
+    tuning.loop_unrolling = False  # Our loops are short: unrolled, they take longer to compile and run no faster.
+    passes = llvm.create_pass_builder(_machine(target), tuning)
     passes.getModulePassManager().run(module, passes)
     return bytes(_machine(target).emit_object(module))
 
 
 @cache
-def _parsed(source: Source, target: Target) -> Any:
-    """A kernel is simplified once, before it is copied into its callers."""
+def _parsed(source: Source) -> Any:
     module, *parts = (llvm.parse_assembly(zlib.decompress(text).decode()) for text in source)
     module.verify()
-    own = [function for function in module.functions if not function.is_declaration]
-    for function in own:
-        passes = _pass_builder(target)
-        passes.getFunctionPassManager().run(function, passes)
-    names = {function.name for function in own}
+    own = {function.name for function in module.functions if not function.is_declaration}
     for part in parts:
         module.link_in(part)
-    _hide(module, names)  # numba numbers its parts anew in each process, so their names may clash.
+    _hide(module, own)  # numba numbers its parts anew in each process, so their names may clash.
     return module
 
 
@@ -53,13 +51,6 @@ def _hide(module: Any, exported: set[str]) -> None:
     for function in module.functions:
         if not function.is_declaration and function.name not in exported:
             function.linkage = "internal"
-
-
-def _pass_builder(target: Target) -> Any:
-    """With numba's settings. One serves for one run."""
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization, tuning.slp_vectorization = True, False
-    return llvm.create_pass_builder(_machine(target), tuning)
 
 
 @cache
