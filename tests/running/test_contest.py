@@ -95,3 +95,18 @@ def test_forks_learn_the_same_as_one_process(monkeypatch, tmp_path):
         models.append(relrl.train(world, episodes=300))
         assert world.mark.exists() == (cores > 1)
     assert models[0].learned.weights == models[1].learned.weights != {}
+
+
+class Fragile(Watched):
+    def step(self, state, action, rng):
+        if os.getpid() != self.parent:
+            os._exit(1)
+        return super().step(state, action, rng)
+
+
+@pytest.mark.skipif(os.uname().sysname != "Linux", reason="forks are used only on Linux")
+def test_the_work_of_a_fork_that_dies_is_done_again(monkeypatch):
+    (world := Fragile(3)).parent = os.getpid()
+    monkeypatch.setattr(parallel, "FORK_SECONDS", 1e-9)
+    monkeypatch.setattr(episode_collector, "cores", lambda: 2)
+    assert relrl.train(world, episodes=40).run.episodes == 40

@@ -1,4 +1,6 @@
 import random
+from dataclasses import dataclass
+from functools import cached_property
 
 import pytest
 
@@ -80,3 +82,39 @@ def test_what_is_only_suspect_gets_a_note(caplog):
     relrl.check_world(type("Suspect", (Nim,), endless | {"atoms": lambda self, state, player: [("heap", 5)]})())
     assert "winner gave None throughout" in caplog.text
     assert "both players the same atoms" in caplog.text
+
+
+@dataclass(frozen=True)
+class Edges:
+    taken: frozenset = frozenset()
+
+    @cached_property
+    def free(self):
+        return {frozenset(each) for each in ("ab", "bc", "ac")} - self.taken
+
+
+@dataclass(frozen=True)
+class Triangle(relrl.SimpleGame):
+    def start(self):
+        return Edges()
+
+    def mover(self, state):
+        return len(state.taken) % 2
+
+    def moves(self, state):
+        return state.free
+
+    def play(self, state, move):
+        return Edges(state.taken | {move})
+
+    def winner(self, state):
+        return None if state.free else 0
+
+    def atoms(self, state, player):
+        return [("taken", *sorted(edge)) for edge in state.taken]
+
+
+def test_a_frozen_game_may_cache_its_moves_and_have_sets_for_them():
+    relrl.check_world(Triangle())
+    match = Triangle().new_match(0)
+    assert [match.name(move) for move in range(3)] == ["a b", "a c", "b c"]

@@ -7,6 +7,7 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from relrl.base.errors import WorldError, quote, warn_once
@@ -44,7 +45,7 @@ def check_game(game: SimpleGame, seed: int) -> None:
             raise WorldError(f"{name}.{method} hides a method that relrl needs. Give it another name.")
     watched = copy.copy(game)
     for method in _METHODS.keys() - {"start", "move_name"}:
-        setattr(watched, method, _watching(getattr(game, method), f"{name}.{method}"))
+        object.__setattr__(watched, method, _watching(getattr(game, method), f"{name}.{method}"))  # It may be frozen.
     trace = list(_trace(watched, seed))
     if trace != list(_trace(game, seed)):
         raise WorldError(
@@ -113,9 +114,18 @@ def _watching(method: Callable[..., Any], title: str) -> Callable[..., Any]:
     return watched
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Filling a `cached_property` changes nothing."""
+        kind = type(value)
+        if cached := {name for name in dir(kind) if isinstance(getattr(kind, name, None), cached_property)}:
+            return tuple, ([each for each in vars(value).items() if each[0] not in cached],)
+        return NotImplemented
+
+
 def _snapshot(state: Any) -> object:
     """Not a copy, since arrays and the user's own classes cannot be compared by `==`."""
-    pickler = pickle.Pickler(written := io.BytesIO())
+    pickler = _Pickler(written := io.BytesIO())
     pickler.fast = True  # Only values count, and not which parts are the same object.
     with suppress(Exception):
         pickler.dump(state)

@@ -4,6 +4,7 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate, chain
@@ -61,7 +62,10 @@ class SimpleGame(Game):
 
     def move_name(self, state: Any, move: Any) -> str:
         """What a person types for the move."""
-        return " ".join(self.move_name(state, part) for part in move) if type(move) is tuple else str(move)
+        if type(move) not in (tuple, frozenset):
+            return str(move)
+        parts = [self.move_name(state, part) for part in move]
+        return " ".join(parts if type(move) is tuple else sorted(parts))
 
     def picture(self, state: Any, player: int) -> str:
         """The state as text for a person."""
@@ -250,10 +254,10 @@ def _legal_moves(game: SimpleGame, state: Any) -> list[Any]:
             f"{type(game).__name__}.moves gave no move in {state!r:.200}, where the game goes on. "
             "Let winner end the game there, or give a move that passes."
         )
-    try:
-        return sorted(moves)
-    except TypeError:
-        return sorted(moves, key=lambda move: str(game.move_name(state, move)))
+    if not isinstance(moves[0], frozenset):  # Those sort without an error, and without an order.
+        with suppress(TypeError):
+            return sorted(moves)
+    return sorted(moves, key=lambda move: str(game.move_name(state, move)))
 
 
 def _outcomes(game: SimpleGame, state: Any) -> list[tuple[float, Any]]:

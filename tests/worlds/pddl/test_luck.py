@@ -165,3 +165,9 @@ def test_bounds_hold_for_any_values_in_the_ranges():
         low, high = bounds(Operation(symbol, ("a",), ("b",)), ranges.__getitem__)
         a, b = (rng.uniform(*each) for each in ranges.values())
         assert (symbol == "/" and b == 0) or low - 1e-9 <= eval(f"a {symbol} b", {"a": a, "b": b}) <= high + 1e-9
+
+
+def test_tries_that_fail_leave_subproblems_to_learn_from():
+    large = problem(1100, "(fish c500) (fish c1099)", "(and (caught c500) (caught c1099))")
+    model = relrl.train(world := relrl.make(SURE, problem(), large), episodes=1500)
+    assert relrl.evaluate(model, world, episodes=2).solved == 1

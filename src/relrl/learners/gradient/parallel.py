@@ -8,9 +8,10 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from contextvars import copy_context
-from typing import Any, Self, TypeVar
+from multiprocessing.connection import Connection
+from typing import Self, TypeVar
 
 from relrl.base.clock import checkpoint, now, uninterrupted
 from relrl.base.signals import exit_with
@@ -19,8 +20,6 @@ from relrl.learners.gradient.episode_collector import EpisodeCollector, News
 
 Result = TypeVar("Result")
 FORK_SECONDS, POLL_SECONDS = 0.015, 0.05
-
-_inherited: list[Callable[[Case], Any]] = []
 
 
 class Parallel:
@@ -65,7 +64,7 @@ def _in_forks(collector: EpisodeCollector, work: Callable[[Case], Result], cases
             return work(case), collector.take_news()
 
     if count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
-        with suppress(Exception):
+        with suppress(EOFError, OSError):
             done = _forked_map(with_news, rest, count)
             for _, news in done:
                 collector.hear(news)
@@ -74,20 +73,27 @@ def _in_forks(collector: EpisodeCollector, work: Callable[[Case], Result], cases
 
 
 def _forked_map(work: Callable[[Case], Result], cases: Sequence[Case], count: int) -> list[Result]:
-    with multiprocessing.get_context("fork").Pool(count, _inherit, (work, os.getpid())) as pool:
-        job = pool.map_async(_work, cases)
-        while not job.ready():
-            job.wait(POLL_SECONDS)
-            checkpoint()
-        return job.get()
+    """Raises `EOFError` if a fork ends without its results."""
+    context, results = multiprocessing.get_context("fork"), dict[Case, Result]()
+    with ExitStack() as stack:
+        pipes = []
+        for first in range(count):
+            ours, theirs = map(stack.enter_context, context.Pipe(duplex=False))
+            fork = context.Process(target=_serve, args=(work, cases[first::count], theirs, os.getpid()))
+            fork.start()
+            stack.callback(fork.join)
+            stack.callback(fork.kill)
+            theirs.close()
+            pipes.append(ours)
+        for pipe in pipes:
+            while not pipe.poll(POLL_SECONDS):
+                checkpoint()
+            results |= pipe.recv()
+    return [results[case] for case in cases]
 
 
-def _inherit(work: Callable[[Case], Any], parent: int) -> None:
+def _serve(work: Callable[[Case], Result], cases: Sequence[Case], pipe: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     exit_with(parent)
-    _inherited.append(work)
-
-
-def _work(case: Case) -> Any:
-    return _inherited[0](case)
+    with suppress(BaseException):
+        pipe.send({case: work(case) for case in cases})

@@ -46,7 +46,7 @@ class RuleBook:
         return len(self.weights) + len(self.fallback)
 
     def rules(self) -> "Rules":
-        return Rules(weights=self.weights, fallback=self.fallback)
+        return Rules(weights=self.weights, fallback=self.fallback, knows_luck=True)
 
 
 @dataclass(frozen=True)

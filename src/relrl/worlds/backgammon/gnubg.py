@@ -83,6 +83,7 @@ class GnubgPlayer:
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
                 env={name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "XDG_"))}
                 | {"HOME": home, "LC_ALL": "C", "PATH": os.defpath},
+                start_new_session=True,  # Ctrl-C is for relrl to hear. It ends when its input does.
             )  # fmt: skip
             weakref.finalize(self, _stop, process)
             self._answer(process)
