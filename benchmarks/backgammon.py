@@ -1,4 +1,4 @@
-"""Backgammon beyond `relrl reproduce svrrl`: `python -m benchmarks.backgammon speed|long|two-ply [SEED...]`."""
+"""Backgammon beyond `relrl reproduce svrrl`: `python -m benchmarks.backgammon speed|short|long|board [SEED...]`."""
 
 import json
 import os
@@ -12,8 +12,10 @@ import time
 import pyspiel
 
 import relrl
+from relrl.base.intervals import student_interval
 
 ONE_THREAD = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+THINKING_GAMES = 500
 
 
 def open_spiel_games_per_second(games=1000):
@@ -55,24 +57,40 @@ def speed(model, seeds):
         print(f"{learner}: 5,000 games take at most {wall:.1f} s, start-up included, and {megabytes:.0f} MB")
 
 
-def long(model, seeds):
-    for seed in seeds:
-        run = train(model, "--learner", "svrrl-td", "--seconds", 600, "--seed", seed)
-        result = relrl.evaluate(model, relrl.make("backgammon"), episodes=10_000, seed=seed)
-        print(
-            f"seed {seed}: {run['episodes']:,} games, {run['model_size']:,} weights, {result.win_rate:.2%}", flush=True
-        )
+def report(row, rates):
+    low, high = student_interval(rates)
+    each = ", ".join(f"{rate:.1%}" for rate in rates)
+    print(f"{row}: {statistics.fmean(rates):.1%} ± {50 * (high - low):.1f} ({each})", flush=True)
 
 
-def two_ply(model, seeds):
-    for seed in seeds:
-        train(model, "--learner", "svrrl-td", "--episodes", 5000, "--seed", seed)
-        for plies in (1, 2):
-            result = relrl.evaluate(model, relrl.make("backgammon"), episodes=2000, plies=plies, seed=seed)
-            print(f"seed {seed}, {plies}-ply: {result.win_rate:.2%}", flush=True)
+def trained(learner, seeds, **budget):
+    models = [relrl.train("backgammon", learner, seed=seed, **budget) for seed in seeds]
+    for model in models:
+        print(f"{learner}: {model.episodes:,} games in {model.run.seconds:.1f} s, {model.size_text}", flush=True)
+    return models
+
+
+def rates(models, episodes=10_000, **duel):
+    return [relrl.evaluate(m, "backgammon", episodes=episodes, seed=m.seed, **duel).win_rate for m in models]
+
+
+def short(_, seeds):
+    report("5,000 games", rates(trained("svrrl-td", seeds, episodes=5000)))
+
+
+def long(_, seeds):
+    report("one ply", rates(models := trained("svrrl-td", seeds, seconds=600)))
+    report("thinking", rates(models, THINKING_GAMES, think=0.01))
+    report("against gnubg", rates(models, 1000, against="gnubg"))
+
+
+def board(_, seeds):
+    """The full structure is tried with its own defaults, and with the averaging and replay that patterns have."""
+    for options in ("patterns", "full", "full,rate=0.15,trace=0.6,replay=2,average=0.2"):
+        report(options, rates(trained(f"svrrl-td:view=board,structure={options}", seeds, seconds=15), 4000))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure = {"speed": speed, "long": long, "two-ply": two_ply}[sys.argv[1]]
+        measure = {"speed": speed, "short": short, "long": long, "board": board}[sys.argv[1]]
         measure(f"{scratch}/model.relrl", [int(seed) for seed in sys.argv[2:]] or [0, 1, 2])

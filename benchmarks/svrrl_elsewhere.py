@@ -1,4 +1,4 @@
-"""SVRRL with its defaults on Connect Four and on blocks: `python -m benchmarks.svrrl_elsewhere`."""
+"""SVRRL with its defaults on blocks: `python -m benchmarks.svrrl_elsewhere`."""
 
 from statistics import fmean
 
@@ -7,13 +7,6 @@ import relrl
 SEEDS = range(5)
 
 if __name__ == "__main__":
-    game = relrl.make("connect-four")
-    models = [relrl.train(game, "svrrl-td", episodes=5000, seed=seed) for seed in SEEDS]
-    print(f"Connect Four, svrrl-td: {fmean(model.run.seconds for model in models):.0f} s of training")
-    for opponent, games in (("random", 10_000), ("mcts-10", 400), ("mcts-100", 400), ("mcts-1000", 100)):
-        duels = [relrl.evaluate(m, game, against=opponent, episodes=games, seed=m.seed) for m in models]
-        wins, draws = fmean(duel.win_rate for duel in duels), fmean(duel.draws for duel in duels)
-        print(f"  {opponent}: {wins:.1%} won, {draws:.1%} drawn, {games:,} games a seed", flush=True)
     for learner in ("svrrl", "svrrl-td"):
         for goal in ("stack", "unstack", "on"):
             small, large = (relrl.make("blocks", size=size, goal=goal) for size in (5, 10))

@@ -142,7 +142,7 @@ def test_a_game_is_trained_measured_explained_and_played(run):
     result = json.loads(run("evaluate", "m", "backgammon", "--against", "random", "--episodes", 100, "--json").stdout)
     assert result["win_rate_interval"][0] < result["win_rate"] <= result["win_rate_interval"][1]
     assert result["win_rate"] > 0.9
-    assert "Joins, in the order learned" in run("explain", "m").stdout
+    assert "The patterns that matter most for success" in run("explain", "m").stdout
     screen = run("play", "m", "backgammon", "--seed", 1, keys="hint\n24/1\n").stdout
     assert all(text in screen for text in ("13 14 15", "to win", "Not legal", "You left the game"))
 

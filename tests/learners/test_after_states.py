@@ -9,7 +9,7 @@ BACKGAMMON = relrl.make("backgammon")
 
 @pytest.fixture(scope="module")
 def model():
-    return relrl.train(BACKGAMMON, episodes=2000)
+    return relrl.train(BACKGAMMON, episodes=1200)
 
 
 def test_svrrl_td_beats_pubeval(model):
@@ -23,7 +23,7 @@ def test_svrrl_has_the_published_settings_and_beats_the_old_pubeval():
 
 
 def test_a_game_can_be_learned_against_an_opponent():
-    model = relrl.train(BACKGAMMON, against="pubeval", episodes=1500)
+    model = relrl.train(BACKGAMMON, against="pubeval", episodes=900)
     assert relrl.evaluate(model, BACKGAMMON, episodes=1000).win_rate > 0.4
 
 

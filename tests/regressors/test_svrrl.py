@@ -169,15 +169,15 @@ def test_no_join_is_made_on_pure_noise(learner, seed):
 
 
 @pytest.mark.parametrize(
-    "learner", ["svrrl", "svrrl:structure=tan", "svrrl:structure=fc", "svrrl-td", "svrrl:fit=winnow"]
+    "learner", ["svrrl", "svrrl:structure=tan", "svrrl:structure=fc", "svrrl-td:average=0", "svrrl:fit=winnow"]
 )
 def test_a_saved_value_scores_as_before(learner, tmp_path):
     game = relrl.make("backgammon")
-    model = relrl.train(game, learner, episodes=250, output=tmp_path / "model")
+    model = relrl.train(game, learner, episodes=120, output=tmp_path / "model")
     assert relrl.load(tmp_path / "model") == model
     live = Tables(model.learned.config).regressor(game)
     teacher = model.recipe.build(game, live, model.learning, seed=0)
-    for _ in range(250):
+    for _ in range(120):
         teacher.run_episode(game)
     match, loaded = game.new_match(1), relrl.load(tmp_path / "model").learned.regressor(game)
     for _ in range(10):

@@ -29,8 +29,8 @@ def explain(
     """Print a model in the world's own words; or with a world, why it makes a choice there.
 
     For policy-gradient, the lines are all of the model's rules, and a file of them works wherever a model does. For
-    RIB, each is a prototype: its value, its action, and the atoms of its state. For SVRRL, it lists the joins in the
-    order learned, and the strongest atoms.
+    RIB, each is a prototype: its value, its action, and the atoms of its state. For SVRRL, it lists the patterns and
+    atoms that matter most.
     """
     is_choice = world is not None and not importance
     if world is None and (importance or step is not None or move):

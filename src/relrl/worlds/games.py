@@ -11,7 +11,7 @@ from relrl.logic.atoms import Atom, State
 from relrl.logic.vocabulary import Vocabulary, symbols
 from relrl.worlds.protocol import Episode, Outcome, Status, World, name_of
 from relrl.worlds.situations import Situation
-from relrl.worlds.views import AfterStates, AtomIndex
+from relrl.worlds.views import AfterStates, AtomIndex, Playout
 
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 SAMPLED_MATCHES = 3
@@ -83,6 +83,10 @@ class View(AtomIndex, Protocol):
     def after_states(self, match: Match) -> AfterStates:
         """One for each move, as its mover sees it. The arrays may be reused by the next call."""
 
+    def playout(self) -> Playout | None:
+        """A quicker way through whole matches, if it has one. They end with a move whose after-state says so."""
+        return None
+
     def ruled_move(self, match: Match) -> int | None:
         """The move of a fixed rule, in positions that this view does not describe."""
         return None
@@ -152,7 +156,7 @@ def random_positions(game: Game) -> Iterator[Match]:
 
 def sampled_vocabulary(game: Game) -> Vocabulary:
     """That of the after-states of random matches."""
-    view = game.view(next(iter(game.views())))
+    view = game.view("atoms")
     codes = {code for match in random_positions(game) for code in view.after_states(match).codes.tolist()}
     return Vocabulary(symbols(map(view.atom, codes)), frozenset({"play/1"}), complete=False)
 

@@ -1,30 +1,57 @@
 """After-states as coded atoms. A code is a number that stands for an atom, so that kernels can describe states."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, chain
 from numbers import Real
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
+from relrl.base.bundles import Bundle
 from relrl.base.errors import WorldError
 from relrl.logic.atoms import Atom
 
 GOES_ON = -1.0
+NO_MOVE = -1
 
 
 class Attribute(NamedTuple):
-    """One argument of a relation. With a `span` it is a number, and values that close count as alike."""
+    """One argument of a relation. With a `span` it is a number, and values that close count as alike.
+
+    A `coordinate` says where on the board the atom is. A pattern may then hold at any place.
+    """
 
     name: str
     span: float = 0.0
+    coordinate: bool = False
 
 
 class AfterStates(NamedTuple):
     codes: Ints  # The true atoms of all after-states, one after another. No code is negative.
     starts: Ints  # [after-state]: its first code. One more entry closes the last.
     results: Floats  # [after-state]: 1 for success, 0 for failure, 0.5 for a draw, or GOES_ON
+
+
+@dataclass
+class Playout(Bundle):
+    """A match that stays in compiled code. It shows the after-states of the player to move, as `AfterStates` do.
+
+    A subclass adds the position. Its `turn` is a callback that takes it and `[move]`, plays that move unless it is
+    `NO_MOVE`, and sets all these fields.
+    """
+
+    codes: Ints
+    starts: Ints
+    results: Floats
+    moves: int
+    mover: int
+    turn: ClassVar[Callable[..., None]]
+
+    def begin(self, seed: int) -> None:
+        """Set up the position of `Game.new_match(seed)`."""
+        raise NotImplementedError
 
 
 class AtomIndex(Protocol):

@@ -35,8 +35,8 @@ def reproduce(runner: TrialRunner, trials: int | None, episodes: int | None, see
     introduction = (
         'A reproduction of S. Sanner, "Simultaneous Learning of Structure and Value in Relational Reinforcement '
         "Learning\". svrrl is the slides' method with Sanner's three relations, a penalty for a blot that is hit, and "
-        "a fixed rule for races. svrrl-td is relrl's own: the same structure learning over more relations, with "
-        "weights fitted by TD(λ) and no rule.",
+        "a fixed rule for races. svrrl-td is relrl's own: more relations, weights fitted by TD(λ), patterns grown "
+        "by the TD error, and no rule. Its variants have the slides' structure learning in the place of patterns.",
         "There are two opponents. pubeval is Tesauro's. pubeval-2000 is the weaker variant in Sanner's program of "
         "2000. That the slides' 51.2% was measured against it is likely, but an inference.",
         f"This run has {counted(results.trials, 'trial')} of {counted(results.episodes, 'self-play game')} for each "
@@ -94,7 +94,12 @@ def _variants(results: Results) -> Table:
         f"{learner}:structure={kind}": f"{learner}, {title}"
         for learner in ("svrrl", "svrrl-td")
         for kind, title in STRUCTURES.items()
-    } | {WINNOW: "svrrl-td's relations, Winnow", "td-gammon": "TD-Gammon", "hc-gammon": "HC-Gammon"}
+    } | {
+        SVRRL_TD: "svrrl-td, patterns",
+        WINNOW: "svrrl-td's relations, Winnow",
+        "td-gammon": "TD-Gammon",
+        "hc-gammon": "HC-Gammon",
+    }
     rows = []
     for player, name in names.items():
         size, seconds = (results.final(player, measure).mean() for measure in ("size", "seconds"))

@@ -18,10 +18,11 @@ GAMES = 5000
 OPPONENTS = ("pubeval", "pubeval-2000")
 STRUCTURES = {"faa": "FAA", "none": "no joins", "full": "full structure", "fc": "FAA and FC", "tan": "TAN"}
 CURVES = ("faa", "none", "full", "fc")
-SVRRL, SVRRL_TD, WINNOW = "svrrl:structure=faa", "svrrl-td:structure=fc", "svrrl-td:fit=winnow"
+SVRRL, SVRRL_TD, WINNOW = "svrrl:structure=faa", "svrrl-td", "svrrl-td:fit=winnow"
 RIVALS: dict[str, type[TdGammon | HcGammon]] = {"td-gammon": TdGammon, "hc-gammon": HcGammon}
 RIVAL_GAMES = 20  # Times the others' games: the slides give HC-Gammon 100,000.
-PLAYERS = (*(f"{name}:structure={kind}" for name in ("svrrl", "svrrl-td") for kind in STRUCTURES), WINNOW, *RIVALS)
+VARIANTS = [f"{name}:structure={kind}" for name in ("svrrl", "svrrl-td") for kind in STRUCTURES]
+PLAYERS = (*VARIANTS, SVRRL_TD, WINNOW, *RIVALS)
 
 
 class Trial(NamedTuple):
@@ -66,8 +67,11 @@ def run_trial(trial: Trial) -> list[Checkpoint]:
 
 
 def _learner(spec: str, game: Backgammon, seed: int, times: list[int]) -> Iterator[tuple[Player, int, float]]:
-    """At each of `times`: a frozen player, its size, and the seconds of training so far."""
-    recipe = choose_recipe(game, spec, None)
+    """At each of `times`: a frozen player, its size, and the seconds of training so far.
+
+    The variants of `svrrl-td` get the view whose points have attributes to join.
+    """
+    recipe = choose_recipe(game, f"{spec},view=full" if spec.startswith("svrrl-td:") else spec, None)
     settings, empty = recipe.settle(game)
     assert isinstance(empty, Tables)
     value, seconds = empty.regressor(game), 0.0

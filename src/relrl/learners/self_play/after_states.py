@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import reduce
 from random import Random
 from typing import TypeAlias, cast
 
@@ -13,7 +12,7 @@ from relrl.base.logistic import probability
 from relrl.policies.exploration import greedy, least_tied
 from relrl.policies.protocol import RIVALS
 from relrl.regressors.svrrl.experience import ON_POLICY, Trajectory
-from relrl.regressors.svrrl.explanation import strongest_in
+from relrl.regressors.svrrl.explanation import differences
 from relrl.regressors.svrrl.scoring import CERTAIN
 from relrl.regressors.svrrl.value import RelationalValue
 from relrl.worlds.game_search.values import BEST_ESTIMATE
@@ -61,19 +60,18 @@ class ValuePlayer:
         return [(move, probability(log_odds[move])) for move in np.argsort(-log_odds, kind="stable").tolist()]
 
     def explain(self, match: Match, move: int) -> Iterator[str]:
-        """Each move with the atoms that set it apart, and what each adds to the log-odds of winning."""
+        """Each move with the atoms and patterns that set it apart, and what each adds to the log-odds of winning."""
         if match.moves == 1 or self._view.ruled_move(match) is not None:
             yield f"Chosen: {match.name(move)}, {'the only move' if match.moves == 1 else 'by a fixed rule'}."
             return
         log_odds = self._value.log_odds(states := self._view.after_states(match))
         shown = [move, *(each for each in np.argsort(-log_odds, kind="stable").tolist() if each != move)][: 1 + RIVALS]
-        codes = [states.codes[states.starts[each] : states.starts[each + 1]].copy() for each in shown]
-        values, ends = log_odds[shown].tolist(), (states.results[shown] != GOES_ON).tolist()
-        shared = reduce(np.intersect1d, codes)
-        for each, own, value, is_end in zip(shown, codes, values, ends, strict=True):
-            verdict = "which ends the game" if is_end else f"whose log-odds of winning are {value:+.2f}"
+        reasons = differences(self._value, [self._value.atoms_of(states, each) for each in shown])
+        for each, lines in zip(shown, reasons, strict=True):
+            is_end = states.results[each] != GOES_ON
+            verdict = "which ends the game" if is_end else f"whose log-odds of winning are {log_odds[each]:+.2f}"
             yield f"{'Chosen' if each == move else 'Passed over'}: {match.name(each)}, {verdict}"
-            yield from () if is_end else strongest_in(self._value, own, np.setdiff1d(own, shared))
+            yield from () if is_end else lines
 
     def _log_odds(self, match: Match) -> Floats:
         return self._value.log_odds(self._view.after_states(match))

@@ -1,14 +1,18 @@
 """Learning a game by playing it, against oneself or an opponent."""
 
+from random import Random
 from typing import cast
 
 from relrl.base.clock import checkpoint
 from relrl.base.seeds import stream
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.self_play.after_states import AfterState, passed_over, trajectory_of
+from relrl.learners.self_play.compiled import CompiledSelfPlay
 from relrl.learners.td.learner import TdSettings
+from relrl.regressors.svrrl.experience import Trajectory
 from relrl.regressors.svrrl.value import RelationalValue
 from relrl.worlds.games import DRAW, WIN, Game, Player, View, result_for
+from relrl.worlds.views import GOES_ON
 
 
 class GameLearner(ByEpisode):
@@ -18,14 +22,30 @@ class GameLearner(ByEpisode):
         self, value: RelationalValue, settings: TdSettings, opponent: Player | None, seed: int, episodes: int
     ) -> None:
         self._value, self._settings, self._opponent, self._seed = value, settings, opponent, seed
+        playout = cast(View, value.index).playout() if not opponent and settings.exploration == "epsilon" else None
+        self._compiled = playout and CompiledSelfPlay(value, playout)
         super().__init__(episodes)
 
     def run_episode(self, game: Game) -> None:
         checkpoint()
-        value, view, rng = self._value, cast(View, self._value.index), stream(self._seed, "train", self.episodes)
+        rng, seat = stream(self._seed, "train", self.episodes), self.episodes % 2
+        if self._compiled:
+            epsilon = self._settings.epsilon_in(self.episodes)
+            trajectory, result = self._compiled.play(rng.getrandbits(63), epsilon, game.max_moves)
+            self.steps += len(trajectory.players)
+            self._learn(game, trajectory, self._compiled.has_ended, [])
+        else:
+            result = self._play_and_learn(game, rng)
+        self.record_returns([result_for(seat, result)])
+        self.episodes += 1
+        self.rewards += 1
+        self.successes += result_for(seat, result) == WIN
+
+    def _play_and_learn(self, game: Game, rng: Random) -> float:
+        value, view = self._value, cast(View, self._value.index)
         match, seat = game.new_match(rng.getrandbits(63)), self.episodes % 2
         record, explore = list[AfterState](), self._settings.explorer(self.episodes)
-        blames: list[tuple[int, float]] = []
+        blames, has_ended = list[tuple[int, float]](), False
         latest: list[dict[int, int]] = [{}, {}]  # For each player, the atom of each code in the last after-state.
         for _ in range(game.max_moves):
             if match.result is not None:
@@ -41,6 +61,7 @@ class GameLearner(ByEpisode):
                 move = explore(log_odds, rng)
                 atoms = value.atoms_of(states, move)
                 record.append((atoms, mover, passed_over(log_odds, move)))
+                has_ended = bool(states.results[move] != GOES_ON)
                 if view.blames:
                     codes = states.codes[states.starts[move] : states.starts[move + 1]]
                     latest[mover] = dict(zip(codes.tolist(), atoms.tolist(), strict=True))
@@ -50,8 +71,12 @@ class GameLearner(ByEpisode):
             self.steps += 1
         result = DRAW if match.result is None else match.result
         if record:
-            value.learn(trajectory_of(record, result, discount=1.0, last_target=None), blames)
-        self.record_returns([result_for(seat, result)])
-        self.episodes += 1
-        self.rewards += 1
-        self.successes += result_for(seat, result) == WIN
+            self._learn(game, trajectory_of(record, result, discount=1.0, last_target=None), has_ended, blames)
+        return result
+
+    def _learn(self, game: Game, trajectory: Trajectory, has_ended: bool, blames: list[tuple[int, float]]) -> None:
+        """Patterns would be spent on the rule for a win. With chance, leaving it out measured worse."""
+        skips_end = self._value.settings.structure == "patterns" and not game.has_chance
+        if skips_end and has_ended and len(trajectory.players) > 1:
+            trajectory = trajectory.before_the_end()
+        self._value.learn(trajectory, blames)

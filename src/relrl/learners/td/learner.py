@@ -34,12 +34,15 @@ class TdSettings(Ranged):
     """A training episode's step limit, or 0 for the world's own."""
 
     def explorer(self, episode: int) -> Callable[[Sequence[float], Random], int]:
-        def decayed(start: float, least: float) -> float:
-            return max(start * self.decay**episode, min(start, least))
-
         if self.exploration == "boltzmann":
-            return partial(boltzmann, temperature=decayed(self.temperature, self.min_temperature))
-        return partial(epsilon_greedy, epsilon=decayed(self.epsilon, self.min_epsilon))
+            return partial(boltzmann, temperature=self._decayed(self.temperature, self.min_temperature, episode))
+        return partial(epsilon_greedy, epsilon=self.epsilon_in(episode))
+
+    def epsilon_in(self, episode: int) -> float:
+        return self._decayed(self.epsilon, self.min_epsilon, episode)
+
+    def _decayed(self, start: float, least: float, episode: int) -> float:
+        return max(start * self.decay**episode, min(start, least))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,19 @@ class Trajectory(NamedTuple):
     last_target: float  # What the last after-state led to for its player: the outcome, unless the steps ran out.
     discount: float
 
+    def before_the_end(self) -> "Trajectory":
+        """Without the last after-state, which ended the game. Its value is known, and so needs no weights."""
+        target = self.last_target if self.passed_over[-1] == ON_POLICY else float(self.passed_over[-1])
+        return Trajectory(
+            self.atoms[: self.starts[-2]],
+            self.starts[:-1],
+            self.players[:-1],
+            self.outcomes[:-1],
+            self.passed_over[:-1],
+            target if self.players[-2] == self.players[-1] else 1 - target,
+            self.discount,
+        )
+
 
 class Fit(Protocol):
     """Keeps the weights of a layout up to date."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from relrl.base.arrays import Floats, grown, with_room
+from relrl.base.arrays import Floats, with_room
 from relrl.base.errors import LimitError, WorldError
 from relrl.logic.atoms import Atom, format_atom
 from relrl.regressors.svrrl.scoring import CELL, FIRST, FIRST_PAIR, NEXT_PAIR, SECOND, VERSION, Scorer, insert
@@ -76,7 +76,7 @@ class Layout:
             _check_numbers(atom, relation.attributes)
             if number == len(self.counts):
                 self.counts = with_room(self.counts, number + 1)
-                self.scorer = grown(self.scorer, cells=number + 1, marks=number + 1, sums=number + 1)
+                self._make_room(number + 1, "cells", "marks", "sums")
             self.atom_ids[atom] = number
             self.atoms.append(atom)
             relation.atoms.append(number)
@@ -86,21 +86,22 @@ class Layout:
     def add_codes(self, codes: Sequence[int], atoms: Sequence[int]) -> None:
         self._codes += len(codes)
         if 3 * self._codes > len(old := self.scorer.slots):
-            self.scorer = self.scorer._replace(slots=np.zeros((4 << self._codes.bit_length(), 2), np.int64))
+            self.scorer.slots = np.zeros((4 << self._codes.bit_length(), 2), np.int64)
             insert(self.scorer.slots, old)
         insert(self.scorer.slots, np.column_stack([codes, atoms]))
 
     def add_cell(self, pattern: Atom) -> int:
         self.patterns.append(pattern)
         if len(self.patterns) > len(self.scorer.weights):
-            self.scorer = grown(self.scorer, weights=len(self.patterns))
+            self._make_room(len(self.patterns), "weights")
         if pattern:
             self.cell_ids[pattern] = len(self.patterns) - 1
         return len(self.patterns) - 1
 
     def add_pair(self, first: int, second: int, cell: int) -> None:
         self.pairs += 1
-        self.scorer = scorer = grown(self.scorer, pairs=self.pairs + 1)
+        self._make_room(self.pairs + 1, "pairs")
+        scorer = self.scorer
         following = scorer.marks[first, FIRST_PAIR]
         scorer.pairs[self.pairs, [FIRST, SECOND, CELL, NEXT_PAIR]] = first, second, cell, following
         scorer.marks[first, FIRST_PAIR] = self.pairs
@@ -114,11 +115,15 @@ class Layout:
     def weights_changed(self) -> None:
         self.scorer.clock[VERSION] += 1
 
+    def _make_room(self, rows: int, *names: str) -> None:
+        for name in names:
+            setattr(self.scorer, name, with_room(getattr(self.scorer, name), rows))
+
     def _place(self, number: int, relation: Relation) -> None:
         patterns = [pattern_of(self.atoms[number], group) for group in relation.tables]
         cells = [self.cell_ids.get(pattern) or self.add_cell(pattern) for pattern in patterns]
         if (missing := len(cells) - self.scorer.cells.shape[1]) > 0:
-            self.scorer = self.scorer._replace(cells=np.pad(self.scorer.cells, ((0, 0), (0, missing))))
+            self.scorer.cells = np.pad(self.scorer.cells, ((0, 0), (0, missing)))
         self.scorer.cells[number] = cells + [0] * -missing
 
 

@@ -46,12 +46,14 @@ class Tables(Configured):
     def adapted(self, world: World, options: Options, published: Options) -> Self:
         views = list(world.views()) if isinstance(world, Game) else [TableSettings.view]
         kept = {name: self.settings[name] for name in _FIXED if self.values}
-        settings = self.configured({"view": views[0], **published, **kept, **options})
+        for name, value in kept.items():
+            if options.get(name, value) != value:
+                raise OptionError(f"this model was trained with {name}={value}, which cannot change when carrying on.")
+        settings = self.configured(given := {"view": views[0], **published, **kept, **options})
         if settings.view not in views:
             raise OptionError(f"this world has no view {settings.view!r}. Known: {', '.join(views)}.")
-        for name, value in kept.items():
-            if getattr(settings, name) != value:
-                raise OptionError(f"this model was trained with {name}={value}, which cannot change when carrying on.")
+        if isinstance(world, Game) and settings.fit == "td" and given.get("structure", "patterns") == "patterns":
+            settings = self.configured({**_for_patterns(world, settings.view), **given})
         return replace(self, config=settings)
 
     def explain(self) -> Iterator[str]:
@@ -63,6 +65,7 @@ class Tables(Configured):
     @classmethod
     def unpack(cls, values: Mapping[str, Any], arrays: Arrays) -> Self:
         content = {key: values[key] for key in ("names", "progress", "relations", "joins")}
+        content |= {"patterns": values["patterns"]} if "patterns" in values else {}
         tables = cls(cls.configured(values["settings"]), content, arrays)
         try:
             len(tables)
@@ -80,3 +83,10 @@ class Tables(Configured):
         if self.values:
             storage.restore(value, self.values, self.arrays)
         return value
+
+
+def _for_patterns(game: Game, view: str) -> Options:
+    """Without chance, values are sharper and errors less noisy. Replay pays most where a game takes long to play."""
+    steps = {"rate": 0.15, "scale": 0.03} if game.has_chance else {"rate": 0.3, "scale": 0.3}
+    replay = 2 if game.view(view).playout() else 8
+    return {"structure": "patterns", "conjunctions": 1500, "trace": 0.6, "average": 0.2, "replay": replay, **steps}

@@ -10,25 +10,28 @@ from relrl.base.logistic import probability
 from relrl.regressors.protocol import Arrays
 from relrl.regressors.svrrl.experience import ON_POLICY, Trajectory
 from relrl.regressors.svrrl.layout import Group, Layout, Relation, group_of
+from relrl.regressors.svrrl.patterns.matching import add_weights
+from relrl.regressors.svrrl.patterns.weighted import WeightedPatterns, descend
 from relrl.regressors.svrrl.scoring import Scorer, active_cells
 from relrl.regressors.svrrl.settings import TableSettings
 
 STATE, PACE = 0, 1
 BIAS_PACE = 0.1  # Every atom of a relation shares its bias, so it would otherwise swamp the tables.
+PATTERN_PACE = 1.5
 WINNOW_PACE = 0.08
 WINNOW_MARGIN = 1.0
 MAX_EXPONENT = 20.0
 
 
 class LinearFit:
-    def __init__(self, layout: Layout, settings: TableSettings) -> None:
-        self._layout, self._settings = layout, settings
+    def __init__(self, layout: Layout, settings: TableSettings, patterns: WeightedPatterns) -> None:
+        self._layout, self._settings, self._patterns = layout, settings, patterns
         self._cells: Floats = np.zeros((1, 2))  # [cell, STATE or PACE]
         self._known = 1
         self._state_name = "squared_errors" if settings.fit == "td" else "exponents"
 
     def __len__(self) -> int:
-        return int(np.count_nonzero(self._layout.scorer.weights))
+        return int(np.count_nonzero(self._layout.scorer.weights)) + len(self._patterns)
 
     def first_tables(self, groups: list[Group]) -> dict[Group, int]:
         return dict.fromkeys([(), *groups], 1)
@@ -48,10 +51,19 @@ class LinearFit:
         self._known = len(patterns)
 
     def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None:
-        scorer, settings = self._layout.scorer, self._settings
-        room = np.empty(int(np.diff(trajectory.starts).max()) * scorer.cells.shape[1] + len(scorer.pairs) + 1, np.int32)
+        scorer, settings, patterns = self._layout.scorer, self._settings, self._patterns
+        atoms, starts = trajectory.atoms, trajectory.starts
+        room = np.empty(len(atoms) * scorer.cells.shape[1] + len(scorer.pairs) + 1, np.int32)
         if settings.fit == "td":
-            _td_sweep(scorer, self._cells, trajectory, settings.rate, settings.trace, room)
+            errors = np.zeros(len(trajectory.players))
+            if patterns.patterns:
+                add_weights(patterns.matcher.boards, patterns.weights, atoms, starts, errors)
+            _td_sweep(scorer, self._cells, trajectory, settings.rate, settings.trace, room, errors)
+            if patterns.patterns:
+                rate, sums = PATTERN_PACE * settings.rate, np.zeros(patterns.numbers.shape)
+                scorer.weights[0] += descend(
+                    patterns.matcher.boards, patterns.numbers, atoms, starts, errors, rate, settings.scale, sums
+                )
         else:
             _winnow_sweep(scorer, self._cells, trajectory, settings.rate, room)
         self._layout.weights_changed()
@@ -76,22 +88,42 @@ def _total(weights: Floats, cells: Ints) -> float:
 
 
 @kernel
-def _td_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, trace: float, room: Ints) -> None:
-    """From the last after-state to the first, towards lambda-returns. A cell's state is its sum of squared errors."""
+def _td_sweep(
+    scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, trace: float, room: Ints, errors: Floats
+) -> None:
+    """From the last after-state to the first, towards lambda-returns. A cell's state is its sum of squared errors.
+
+    `errors` comes with what the patterns add to each after-state, and leaves with its TD error.
+    """
     target = episode.last_target
     for step in range(len(episode.players) - 1, -1, -1):
         active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
         target *= episode.discount
-        error = target - probability(_total(scorer.weights, active))
+        rest = errors[step] + scorer.weights[0]
+        errors[step] = error = target - probability(rest + _total(scorer.weights, active))
         change = rate * error / math.sqrt(max(len(active), 1))
         for cell in active:
             cells[cell, STATE] += error * error
             scorer.weights[cell] += cells[cell, PACE] * change / math.sqrt(cells[cell, STATE] + 1)
-        target = trace * target + (1 - trace) * probability(_total(scorer.weights, active))
-        if episode.passed_over[step] != ON_POLICY:  # What came of exploring says nothing about the move before.
-            target = episode.passed_over[step]
-        if step and episode.players[step - 1] != episode.players[step]:
-            target = 1 - target
+        value = probability(rest + _total(scorer.weights, active))
+        target = _target_before(episode, step, trace * target + (1 - trace) * value)
+
+
+@kernel
+def _target_before(episode: Trajectory, step: int, lambda_return: float) -> float:
+    # What came of exploring says nothing about the move before.
+    target = lambda_return if episode.passed_over[step] == ON_POLICY else episode.passed_over[step]
+    return 1 - target if step and episode.players[step - 1] != episode.players[step] else target
+
+
+@kernel
+def td_errors(episode: Trajectory, trace: float, values: Floats) -> None:
+    """Turn the log-odds of an episode's after-states into their errors."""
+    target = episode.last_target
+    for step in range(len(episode.players) - 1, -1, -1):
+        target, value = target * episode.discount, probability(values[step])
+        values[step] = target - value
+        target = _target_before(episode, step, trace * target + (1 - trace) * value)
 
 
 @kernel

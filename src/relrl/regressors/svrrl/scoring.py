@@ -3,14 +3,14 @@
 Atoms, cells and conjunctions count from 1, and 0 stands for "none".
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from relrl.base.arrays import Floats, Ints
-from relrl.base.bits import mix
-from relrl.base.kernels import kernel
-from relrl.worlds.views import GOES_ON, AfterStates
+from relrl.base.bundles import Bundle
+from relrl.base.kernels import kernel, routine
+from relrl.worlds.views import GOES_ON
 
 CODE, ATOM = 0, 1
 SCORED_AT, SEEN_AT, FIRST_PAIR = 0, 1, 2
@@ -18,9 +18,11 @@ SCORE, ADJUSTMENT = 0, 1
 FIRST, SECOND, CELL, NEXT_PAIR = 0, 1, 2, 3
 VERSION, MARK = 0, 1
 CERTAIN = 1e9  # The log-odds of a win that has happened.
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing.
 
 
-class Scorer(NamedTuple):
+@dataclass
+class Scorer(Bundle):
     slots: Ints  # [slot, CODE or ATOM]: an open-addressing table, a power of two long
     cells: Ints  # [atom, table]
     marks: Ints  # [atom, SCORED_AT, SEEN_AT or FIRST_PAIR]
@@ -31,12 +33,12 @@ class Scorer(NamedTuple):
 
 
 @kernel
-def slot_of(slots: Ints, code: int) -> int:
-    mask = len(slots) - 1
-    slot = np.int64(mix(np.uint64(code), 0) & np.uint64(mask))
-    while slots[slot, ATOM] and slots[slot, CODE] != code:
-        slot = (slot + 1) & mask
-    return int(slot)
+def slot_of(slots: Ints, code: int) -> np.uint64:
+    mask = np.uint64(len(slots) - 1)
+    slot = np.uint64(code) * _GOLDEN >> np.uint64(40) & mask
+    while slots[slot, CODE] != code and slots[slot, ATOM]:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
 
 
 @kernel
@@ -70,7 +72,8 @@ def active_cells(scorer: Scorer, atoms: Ints, found: Ints) -> int:
 def _log_odds(scorer: Scorer, atoms: Ints) -> float:
     total, version = scorer.weights[0], scorer.clock[VERSION]
     scorer.clock[MARK] = mark = scorer.clock[MARK] + 1
-    for atom in atoms:
+    for entry in range(len(atoms)):
+        atom = np.uint32(atoms[entry])
         if scorer.marks[atom, SCORED_AT] != version:
             own = scorer.sums[atom, ADJUSTMENT]
             for table in range(scorer.cells.shape[1]):
@@ -78,6 +81,9 @@ def _log_odds(scorer: Scorer, atoms: Ints) -> float:
                     own += scorer.weights[scorer.cells[atom, table]]
             scorer.sums[atom, SCORE], scorer.marks[atom, SCORED_AT] = own, version
         total += scorer.sums[atom, SCORE]
+    if len(scorer.pairs) == 1:
+        return float(total)
+    for atom in atoms:
         scorer.marks[atom, SEEN_AT] = mark
     for atom in atoms:
         pair = scorer.marks[atom, FIRST_PAIR]
@@ -88,16 +94,24 @@ def _log_odds(scorer: Scorer, atoms: Ints) -> float:
     return float(total)
 
 
-@kernel
-def score(scorer: Scorer, states: AfterStates, atoms: Ints, log_odds: Floats) -> bool:
-    """Fill in each code's atom and each after-state's log-odds of success. False if a code has no atom yet."""
+@routine
+def look_up(scorer: Scorer, codes: Ints, atoms: Ints) -> bool:
+    """Fill in each code's atom. False if a code has none yet."""
     known = True
-    for entry in range(states.starts[len(states.results)]):
-        atoms[entry] = scorer.slots[slot_of(scorer.slots, states.codes[entry]), ATOM]
+    for entry in range(len(codes)):
+        atoms[entry] = scorer.slots[slot_of(scorer.slots, codes[entry]), ATOM]
         known &= atoms[entry] > 0
-    for state in range(len(states.results) if known else 0):
-        if states.results[state] == GOES_ON:
-            log_odds[state] = _log_odds(scorer, atoms[states.starts[state] : states.starts[state + 1]])
-        else:
-            log_odds[state] = (2 * states.results[state] - 1) * CERTAIN
     return known
+
+
+@routine
+def score_tables(scorer: Scorer, atoms: Ints, starts: Ints, log_odds: Floats) -> None:
+    for state in range(len(starts) - 1):
+        log_odds[state] = _log_odds(scorer, atoms[starts[state] : starts[state + 1]])
+
+
+@kernel
+def score_ends(results: Floats, log_odds: Floats) -> None:
+    for state in range(len(results)):
+        if results[state] != GOES_ON:
+            log_odds[state] = (2 * results[state] - 1) * CERTAIN

@@ -9,6 +9,8 @@ from relrl.base.options import is_number
 from relrl.logic.packing import pack_atoms, unpack_atoms
 from relrl.regressors.protocol import Arrays, Packed
 from relrl.regressors.svrrl.layout import MAX_ARITY, Group, Relation
+from relrl.regressors.svrrl.patterns.packing import pack_patterns, unpack_patterns
+from relrl.regressors.svrrl.patterns.weighted import AVERAGE, SQUARED_GRADIENTS, WEIGHT
 from relrl.regressors.svrrl.scoring import CELL, FIRST, SECOND
 from relrl.regressors.svrrl.structure import Join
 from relrl.regressors.svrrl.value import RelationalValue
@@ -25,7 +27,7 @@ def store(value: RelationalValue) -> Packed:
         "relations": [
             {
                 "name": relation.name,
-                "attributes": [list(attribute) for attribute in relation.attributes],
+                "attributes": [list(each if each.coordinate else each[:2]) for each in relation.attributes],
                 "groups": [list(group) for group in relation.groups],
                 "tables": [[list(group), factor] for group, factor in relation.tables.items()],
             }
@@ -35,9 +37,13 @@ def store(value: RelationalValue) -> Packed:
     }
     arrays |= {
         "counts": layout.counts[1 : len(layout.atoms)].copy(),
-        "weights": layout.scorer.weights[: len(layout.patterns)].copy(),
+        "weights": value.kept_weights(),
         "pairs": layout.scorer.pairs[1 : layout.pairs + 1, [FIRST, SECOND, CELL]].copy(order="C"),
     }
+    if patterns := value.patterns:
+        values["patterns"] = pack_patterns(patterns.patterns)
+        arrays["pattern_numbers"] = patterns.numbers[AVERAGE if value.is_averaged else WEIGHT, None]
+        arrays["pattern_numbers"] = np.vstack([arrays["pattern_numbers"], patterns.numbers[SQUARED_GRADIENTS:]])
     return values, arrays | value.fit.arrays()
 
 
@@ -74,14 +80,20 @@ def restore(value: RelationalValue, values: Mapping[str, Any], arrays: Arrays) -
     layout.counts[1 : 1 + size] = numbers["counts"]
     layout.scorer.weights[: len(layout.patterns)] = numbers["weights"]
     value.fit.restore(numbers)
+    value.averages = numbers["weights"]
+    if "patterns" in values:
+        found, columns = unpack_patterns(values["patterns"], layout), arrays["pattern_numbers"].astype(np.float64)
+        is_sound = columns.shape == (4, len(found)) and (np.abs(columns) < 1e15).all() and (columns[1:] >= 0).all()
+        _require(bool(is_sound), "patterns")
+        value.patterns.assign(dict(zip(found, np.vstack([columns[:1], columns]).T, strict=True)))
 
 
 def _relation(entry: Mapping[str, Any]) -> Relation:
-    attributes = tuple(Attribute(str(name), span) for name, span in entry["attributes"])
+    attributes = tuple(Attribute(str(name), span, any(rest)) for name, span, *rest in entry["attributes"])
     groups: list[Group] = [tuple(group) for group in entry["groups"]]
     tables = {tuple(group): int(factor) for group, factor in entry["tables"]}
     positions = list(range(len(attributes)))
-    _require(all(is_number(span) and span >= 0 for _, span in attributes), "spans")
+    _require(all(is_number(span) and span >= 0 for _, span, _ in attributes), "spans")
     _require(len(positions) <= MAX_ARITY, "attributes")
     _require(all(type(position) is int for group in (*groups, *tables) for position in group), "positions")
     _require(all(abs(factor) <= MAX_ARITY for factor in tables.values()), "factors")

@@ -33,14 +33,15 @@ def plogp(counts: Floats | Ints) -> Floats:
 class RecentStates:
     """The after-states of the latest episodes."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self.episodes: deque[Trajectory] = deque()
         self.states = 0
 
     def add(self, episode: Trajectory) -> None:
         self.episodes.append(episode)
         self.states += len(episode.players)
-        while self.states - len(self.episodes[0].players) >= RECENT_STATES:
+        while self.states - len(self.episodes[0].players) >= self._most:
             self.states -= len(self.episodes.popleft().players)
 
     def occurrences(self) -> tuple[Ints, Ints]:

@@ -1,4 +1,4 @@
-"""The default description of an after-state. It covers races too, and no rule chooses a move.
+"""An after-state's points and measures. It covers races too, and no rule chooses a move.
 
 Each side's points are numbered as that side counts them, from 24 down to its home. `docs/games.md` lists the
 relations.
@@ -76,7 +76,7 @@ class FullView(CodedView):
 
 
 @kernel
-def _survey(position: Ints) -> Side:
+def survey(position: Ints) -> Side:
     occupied = made = pips = back = 0
     for point in range(1, BAR + 1):
         checkers = max(position[point], 0)
@@ -85,6 +85,11 @@ def _survey(position: Ints) -> Side:
         pips += checkers * point
         back += checkers * (point > 18)
     return Side(occupied, made, pips, back)
+
+
+@kernel
+def in_contact(own: Side, other: Side) -> bool:
+    return highest_bit(own.occupied) + highest_bit(other.occupied) > BAR
 
 
 @kernel
@@ -112,7 +117,7 @@ def _effective_pips(position: Ints, side: Side) -> int:
 
 
 @kernel
-def _race(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side) -> int:
+def put_race(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side) -> int:
     for point in range(1, BAR):
         if mine[point] > 0:
             end = put(codes, end, RACE_POINT, (point, min(np.int64(mine[point]), 7)))
@@ -125,15 +130,26 @@ def _race(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Sid
 
 
 @kernel
-def _one_side(codes: Ints, end: int, base: int, position: Ints, own: Side, other: Side, stage: int) -> int:
-    rearmost, their_rearmost = highest_bit(own.occupied), BAR - highest_bit(other.occupied)
-    closed = count_bits(other.made & HOME)
+def _stage(own: Side, other: Side) -> int:
+    standing = _standing(own.pips, other.pips)
+    return 0 if standing < -1 else 2 if standing > 1 else 1
+
+
+@kernel
+def _points(codes: Ints, end: int, base: int, position: Ints, stage: int) -> int:
     to_pass = -np.int64(position[THEIR_BAR])
     for point in range(1, BAR):
         if position[point] > 0:
             checkers = min(np.int64(position[point]), 6)
             end = put(codes, end, base + POINT, (point, checkers, min(to_pass, 3), stage))
         to_pass -= min(position[point], 0)
+    return end
+
+
+@kernel
+def _one_side(codes: Ints, end: int, base: int, position: Ints, own: Side, other: Side) -> int:
+    rearmost, their_rearmost = highest_bit(own.occupied), BAR - highest_bit(other.occupied)
+    closed = count_bits(other.made & HOME)
     if position[BAR]:
         blots = count_bits(other.occupied & ~other.made & HOME)
         end = put(codes, end, base + ON_BAR, (min(np.int64(position[BAR]), 3), closed, min(blots, 2)))
@@ -148,11 +164,11 @@ def _one_side(codes: Ints, end: int, base: int, position: Ints, own: Side, other
 
 
 @kernel
-def _contact(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side, shots: Ints) -> int:
+def put_contact(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side, shots: Ints) -> int:
     standing = _standing(own.pips, other.pips)
-    stage = 0 if standing < -1 else 2 if standing > 1 else 1
-    end = _one_side(codes, end, 0, mine, own, other, stage)
-    end = _one_side(codes, end, THEIRS, theirs, other, own, 2 - stage)
+    stage = _stage(own, other)
+    end = _one_side(codes, end, 0, mine, own, other)
+    end = _one_side(codes, end, THEIRS, theirs, other, own)
     hitters = 0
     for point in range(1, BAR):
         hitters |= (mine[point] < 0) << point
@@ -178,10 +194,12 @@ def _describe(position: Ints, packed: Ints, count: int, boards: Ints, shots: Int
     for move in range(count):
         make_move(position, packed[move], mine)
         turn_round(mine, theirs)
-        own, other = _survey(mine), _survey(theirs)
-        if highest_bit(own.occupied) + highest_bit(other.occupied) > BAR:
-            end = _contact(states.codes, end, mine, theirs, own, other, shots)
+        own, other = survey(mine), survey(theirs)
+        if in_contact(own, other):
+            end = _points(states.codes, end, 0, mine, _stage(own, other))
+            end = _points(states.codes, end, THEIRS, theirs, 2 - _stage(own, other))
+            end = put_contact(states.codes, end, mine, theirs, own, other, shots)
         else:
-            end = _race(states.codes, end, mine, theirs, own, other)
+            end = put_race(states.codes, end, mine, theirs, own, other)
         states.starts[move + 1] = end
         states.results[move] = WIN if mine[OFF] == CHECKERS else GOES_ON

@@ -10,6 +10,7 @@ from relrl.base.options import Options
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.backgammon import players
 from relrl.worlds.backgammon.board import SIZE
+from relrl.worlds.backgammon.board_view import BoardView, MeasuresView
 from relrl.worlds.backgammon.full_view import FullView
 from relrl.worlds.backgammon.gnubg import PLIES, GnubgPlayer
 from relrl.worlds.backgammon.match import BackgammonMatch
@@ -33,7 +34,7 @@ class Backgammon(Game):
         return BackgammonMatch(seed)
 
     def views(self) -> Mapping[str, Callable[[], View]]:
-        return {"full": FullView, "sanner": SannerView}
+        return {"measures": MeasuresView, "full": FullView, "board": BoardView, "sanner": SannerView}
 
     def players(self) -> Mapping[str, Callable[[], Player]]:
         built_in = {name: partial(BuiltInPlayer, name) for name in KINDS}

@@ -1,9 +1,14 @@
 """Counts of dice rolls, for describing a position. Masks are as the player who has just moved sees them."""
 
-from relrl.base.arrays import Ints
+import numpy as np
+
+from relrl.base.arrays import Ints, as_int
 from relrl.base.bits import lowest_bit
 from relrl.base.kernels import kernel
 from relrl.worlds.backgammon.board import THEIR_BAR, bit, has, without_lowest
+
+_WALLS, _DICE = np.arange(1 << 13), [(one, other) for one in range(1, 7) for other in range(1, 7)]
+_ESCAPES = np.array([~(_WALLS >> a + b | _WALLS >> a & _WALLS >> b) & 1 for a, b in _DICE]).sum(axis=0).astype(np.int8)
 
 
 @kernel
@@ -55,12 +60,7 @@ def count_shots(blots: int, made: int, theirs: int, on_bar: int, shots: Ints) ->
 @kernel
 def count_escapes(blocked: int) -> int:
     """Of 36 rolls, how many one checker can play in full, if bit d of `blocked` is the point d steps ahead."""
-    rolls = 0
-    for high in range(1, 7):
-        for low in range(1, high + 1):
-            if not (has(blocked, high + low) | (has(blocked, high) & has(blocked, low))):
-                rolls += 1 if high == low else 2
-    return rolls
+    return as_int(_ESCAPES[blocked & len(_ESCAPES) - 1])
 
 
 @kernel

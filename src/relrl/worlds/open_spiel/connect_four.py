@@ -1,15 +1,15 @@
 """Connect Four, as an example of the adapter. A mask has bit `7 * column + row`, with row 0 at the bottom."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from relrl.logic.atoms import Atom
+from relrl.worlds.games import View
 from relrl.worlds.open_spiel.adapter import OpenSpielGame
+from relrl.worlds.open_spiel.connect_four_view import BOARD, COLUMNS, ROWS, SquaresView
 from relrl.worlds.views import Attribute
 
-COLUMNS, ROWS = 7, 6
 _CELL = {(column, row): 1 << (7 * column + row) for column in range(COLUMNS) for row in range(ROWS)}
-_BOARD = sum(_CELL.values())
 _DIRECTIONS = {"vertical": 1, "horizontal": 7, "rising": 8, "falling": 6}
 _RELATIONS = {
     "disc": ("side", "from_centre", "row"),
@@ -23,6 +23,9 @@ class ConnectFour(OpenSpielGame):
     def __init__(self) -> None:
         super().__init__("connect_four", describe, {name: [*map(Attribute, row)] for name, row in _RELATIONS.items()})
         self.name = "connect-four"
+
+    def views(self) -> Mapping[str, Callable[[], View]]:
+        return {"squares": SquaresView, **super().views()}
 
     def move_name(self, state: Any, action: int) -> str:
         return str(action + 1)
@@ -39,7 +42,7 @@ def describe(state: Any, player: int) -> Iterator[Atom]:
         discs[turn % 2] |= _CELL[column, heights[column]]
         yield "disc", "own" if turn % 2 == player else "opponent", str(abs(column - 3)), str(heights[column] + 1)
         heights[column] += 1
-    empty = _BOARD & ~(discs[0] | discs[1])
+    empty = BOARD & ~(discs[0] | discs[1])
     for seat, mine in enumerate(discs):
         side, threats, ways = "own" if seat == player else "opponent", 0, 0
         for direction, step in _DIRECTIONS.items():
