@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from random import Random
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -31,13 +30,14 @@ from relrl.policies.rules.runs import (
 )
 from relrl.policies.rules.top_k import SCORE
 
-CHEAPNESS = 0.02
+CHEAPNESS = 0.005
 """What it is worth, beside reaching the goal, to cost less by a factor of e."""
 PROGRESS = 0.1
 """What a failed run gets for all the goals that it has closed."""
 UNSEEN_RISK = 0.3
 """A few runs that save some steps do not show that a short cut is safe."""
 MOST_RIVALS, MOST_RANKED = 5, 256
+MOST_TRIES = 1000
 CUTS = 4
 """A plan is changed at one of its next few decisions. Were its end polished first, no new beginning could compete."""
 STEPS_PER_CHECK = 24
@@ -109,10 +109,14 @@ class _Imagination:
         return float(self._task.charge(run.cost, run.steps, run.reward))
 
     def _worth(self, steps: Ints, cost: float, steps_left: int) -> float:
-        """Of reaching the goal so: the chance that all the tries fit into the steps left, and then the cost."""
+        """Of a way to the goal: the log of the chance that all its tries fit into the steps left, less a price.
+
+        Their sum has a long tail, and so is taken to be logistic.
+        """
         tries = self._tries[steps[:, 0]]
-        total = NormalDist(tries.sum(), math.sqrt(tries @ (tries - 1)) + 1e-9)
-        return total.cdf(steps_left + 0.5) - CHEAPNESS * math.log1p(max(cost, 0))
+        scale = math.sqrt(3 * tries @ (tries - 1)) / math.pi + 1e-9
+        lateness = float(np.logaddexp(0, (tries.sum() - steps_left - 0.5) / scale))
+        return -lateness - CHEAPNESS * math.log1p(max(cost, 0))
 
 
 class RivalRuns(_Imagination):
@@ -148,7 +152,7 @@ class RivalRuns(_Imagination):
             stretch = steps_left / run.steps if status == OUT_OF_STEPS else 1
             return stretch * run.reward + task.goal_reward * (status == SOLVED)
         if status == SOLVED:
-            return self._worth(run.plan[: run.steps], self._cost(), steps_left)
+            return math.exp(self._worth(run.plan[: run.steps], self._cost(), steps_left))
         return -PROGRESS * run.space.state.open_goals / len(task.goal)
 
 
@@ -171,7 +175,7 @@ class BestPlan(_Imagination):
             self._stand_in(state)
             self._plan = None
         with TimeLimit(seconds):
-            while self._plan is None or len(self._plan.steps) > 1:
+            for _ in range(MOST_TRIES if self._plan is None or len(self._plan.steps) > 1 else 0):
                 checkpoint()
                 self._try(steps_left, rng)
 
