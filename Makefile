@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 COURIER := src/relrl/examples/courier
+OLDEST_TESTS ?= tests/base/test_bundles.py tests/logic tests/cli/test_commands.py tests/cli/test_console.py \
+	tests/experiments/test_plots.py tests/regressors/test_kbr.py tests/worlds/pddl/test_reader.py
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-oldest lint clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
@@ -17,6 +19,14 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+# Some quick tests, with the lower bound of each dependency and without the extras.
+test-oldest:
+	$(PYTHON) -m venv --clear build/oldest
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > build/oldest/bounds.txt
+	build/oldest/bin/python -m pip install --quiet --disable-pip-version-check --editable . \
+		--constraint build/oldest/bounds.txt hypothesis pytest
+	build/oldest/bin/pytest $(OLDEST_TESTS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
