@@ -1,1 +1,1 @@
-"""RIB, relational instance-based regression. `docs/rib.md` gives our reading of it."""
+"""RIB, relational instance-based regression. `docs/relational-td.md` gives our reading of it."""
