@@ -128,6 +128,7 @@ def test_a_mistake_in_a_users_world_gets_its_place(run, write, old, new, message
 def test_a_signal_saves_the_model(write, tmp_path, number):
     write("mine.py", WORLD)
     command = [sys.executable, "-m", "relrl", "train", "mine.py:Switch", "-o", "m", "--seconds", "600"]
+    command += ["--learner", "backward"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         for _ in range(2000):  # Well past the walks that check the world.
             process.stderr.readline()

@@ -12,9 +12,13 @@ LEAST_INTENDED = 0.5
 
 
 def determinised(task: Task) -> Task:
-    """Where each step can earn, a try takes time that counts, so tries stay as they are."""
-    operators = task.operators if task.is_for_reward else [_until_it_works(each, task) for each in task.operators]
-    return replace(task, operators=[replace(each, intended=_intended_move(each)) for each in operators])
+    """Tries stay as they are where each step can earn, since their time counts. They do so beside a real risk too:
+    no search can help there, and to random play a try that seldom works would become as likely as any action.
+    """
+    marked = [replace(each, intended=_intended_move(each)) for each in task.operators]
+    sure = [_until_it_works(each, task) for each in marked]
+    is_risky = any(each.rest.is_random and not each.intended for each in sure)
+    return replace(task, operators=marked if task.is_for_reward or is_risky else sure)
 
 
 def _until_it_works(operator: Operator, task: Task) -> Operator:
@@ -33,7 +37,7 @@ def _until_it_works(operator: Operator, task: Task) -> Operator:
     losses = (sum(penalties) * tries + task.free_cost * (tries - 1),) * task.has_rewards
     rest = combined(replace(effect, adds=(), deletes=()), Effect(penalties=losses))
     cost = (operator.cost or task.free_cost) * tries
-    return replace(operator, adds=effect.adds, deletes=effect.deletes, cost=cost, rest=rest, tries=tries)
+    return replace(operator, adds=effect.adds, deletes=effect.deletes, cost=cost, rest=rest, tries=tries, intended=None)
 
 
 def _intended_move(operator: Operator) -> Operator | None:

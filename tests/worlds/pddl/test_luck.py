@@ -40,7 +40,7 @@ def test_only_luck_that_does_no_more_than_delay_is_determinised():
     found = operators(DOMAIN)
     assert (found["catch"].tries, found["catch"].cost, found["catch"].rest.is_random) == (4, 4, False)
     assert found["slide"].intended.adds == (("at", "?b"),)
-    risky = operators(DOMAIN.replace("0.2 (at ?a)", "0.2 (cracked)").replace("1/4 (", "1/2 (cracked) 1/4 ("))
+    risky = operators(DOMAIN.replace("0.2 (at ?a)", "0.2 (cracked)"))
     assert (risky["catch"].tries, risky["slide"].intended) == (1, None)
 
 
