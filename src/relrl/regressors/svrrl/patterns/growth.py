@@ -17,22 +17,20 @@ COST = 5.0  # In nats, what a new pattern must gain.
 
 
 def grow(value: WeightedPatterns, sample: Sample, most: int, rng: Random) -> Floats:
-    """One round. Returns the change of the constant that makes up for the patterns that were dropped."""
+    """One round. Returns what the dropped patterns added to the mean log-odds, by their weights and their averages."""
     value.terms.catch_up()
-    conditions, known = conditions_in(value.terms, sample), set(map(frozenset, value.patterns))
-    conditions[0][:] = rng.sample(conditions[0], min(len(conditions[0]), FLAGS))
-    proposed = extensions(value.terms, _parents(value, conditions[AT], rng), conditions, sample, 2)
+    (somewhere, at, where), known = conditions_in(value.terms, sample), set(map(frozenset, value.patterns))
+    somewhere = rng.sample(somewhere, min(len(somewhere), FLAGS))
+    proposed = extensions(value.terms, _parents(value, at, rng), (somewhere, at, where), sample)
     shortlist = [pattern for _, pattern in sorted(proposed, reverse=True) if frozenset(pattern) not in known]
     columns = value.columns()
-    added = {
-        pattern: column for pattern, column in _select(value, shortlist[:SHORTLIST], sample) if pattern not in columns
-    }
-    added = dict(list(added.items())[:most])
-    needed = {pattern[:-1] for pattern in (*columns, *added)}
-    leaves = [value.patterns[index] for index in np.argsort(value.importance(), kind="stable")]
-    leaves = [pattern for pattern in leaves if pattern not in needed]
+    selected = dict(_select(value, shortlist[:SHORTLIST], sample))
+    added = [pattern for pattern in selected if pattern not in columns][:most]
+    parents = {pattern[:-1] for pattern in (*columns, *added)}
+    ranked = (value.patterns[index] for index in np.argsort(value.importance(), kind="stable"))
+    leaves = [pattern for pattern in ranked if pattern not in parents]
     dropped = [columns.pop(pattern) for pattern in leaves[: max(len(columns) + len(added) - most, 0)]]
-    value.assign(columns | dict(list(added.items())[: most - len(columns)]))
+    value.assign(columns | {pattern: selected[pattern] for pattern in added[: max(most - len(columns), 0)]})
     return sum((column[[WEIGHT, AVERAGE]] * column[MEAN] for column in dropped), np.zeros(2))
 
 
@@ -64,6 +62,7 @@ def _select(value: WeightedPatterns, shortlist: Sequence[Pattern], sample: Sampl
         products += rows @ rows.T
         means += rows.sum(axis=1) / size
     covariance = products - size * np.outer(means, means)
+    # The ridge keeps out a pattern that is rare, or nearly a sum of others.
     noise, ridge = covariance[-1, -1] / size + 1e-12, 10 + 0.02 * covariance.diagonal()[:-1]
     variances = np.maximum(covariance.diagonal(), 0) / size
     is_open = np.array([pattern in shortlist for pattern in patterns], np.bool_)

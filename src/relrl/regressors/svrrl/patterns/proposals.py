@@ -34,6 +34,7 @@ from relrl.regressors.svrrl.patterns.terms import Terms
 
 COMMON = 0.01  # The share of after-states that a value must be in to be named by a condition.
 BLOCK = 4096  # After-states whose matches are held at once.
+BEST = 2  # Of each kind of condition, for each parent.
 ERROR, VARIANCE = 0, 1
 Pairs: TypeAlias = NDArray[np.complex64]
 """An error and its variance as one number, so that one instruction adds both."""
@@ -105,7 +106,7 @@ def _whole_atoms(layout: Layout, relation: Relation, shares: Floats) -> Iterator
 
 
 def extensions(
-    terms: Terms, parents: Sequence[Pattern], conditions: Sequence[Sequence[Condition]], sample: Sample, each: int
+    terms: Terms, parents: Sequence[Pattern], conditions: Sequence[Sequence[Condition]], sample: Sample
 ) -> list[tuple[float, Pattern]]:
     """For each parent and kind of condition, the best few with their gains, as if each match were a sample."""
     somewhere, at, where = conditions
@@ -117,7 +118,7 @@ def extensions(
     by_flag = np.zeros((2, len(parents), len(somewhere) + 1))
     by_offset = np.zeros((len(parents), len(boards.layers) * 2 * bits), np.complex64)
     by_place = np.zeros((len(parents), bits), np.complex64)
-    noise = float(np.mean(sample.errors**2))
+    noise = float(np.mean(sample.errors**2)) or 1.0
     room = np.empty((LANES, int(np.diff(sample.starts).max()) + 1), np.int32)
     for block in sample.blocks():
         moments = np.array([block.errors, (block.errors**2 + noise) / 2], np.float32)
@@ -144,7 +145,7 @@ def extensions(
         for listed, inside in options:
             outside = whole[:, row, None] - inside
             gains = _gain(inside, noise) + _gain(outside, noise) - _gain(whole[:, row], noise)
-            for index in np.argsort(-gains, kind="stable")[:each].tolist():
+            for index in np.argsort(-gains, kind="stable")[:BEST].tolist():
                 # Beside its parent, either side says the same. The rarer one is quicker to match.
                 negated = bool(outside[VARIANCE, index] < inside[VARIANCE, index])
                 found.append((float(gains[index]), (*parent, listed[index]._replace(negated=negated))))
