@@ -42,8 +42,9 @@ class Kbr(Regressor):
     def __init__(self, settings: KbrSettings, walks: Walks, examples: Iterable[Prototype] = ()) -> None:
         self._settings, self._walks, room = settings, walks, settings.capacity + 1
         self.examples: list[Prototype] = []
-        self._counts, self._inverse = np.zeros((room, BUCKETS)), np.zeros((room, room))
-        self._norms, self._values, self._weights = np.zeros((3, room))
+        self._counts, self._inverse = np.zeros((BUCKETS, room), np.float32), np.zeros((room, room))
+        # The last two are the inverse's products with the values, and with ones.
+        self._norms, self._values, self._weights, self._ones = np.zeros((4, room))
         self._seen: WeakKeyDictionary[Situation, Singles] = WeakKeyDictionary()
         self._kept: WeakKeyDictionary[Situation, Floats] = WeakKeyDictionary()
         start = list(examples)
@@ -87,52 +88,66 @@ class Kbr(Regressor):
             self._kept[situation] = self._squared_distances(self._seen[situation])
         return self._kept[situation]
 
-    def _squared_distances(self, counts: Singles | Floats) -> Floats:
-        rows, size = counts.astype(np.float64), len(self)
-        squares: Floats = (rows**2).sum(axis=1, keepdims=True) + self._norms[:size] - 2 * rows @ self._counts[:size].T
-        return np.maximum(squares, 0)
+    def _squared_distances(self, counts: Singles) -> Floats:
+        _compare(counts, self._counts, self._norms, squares := np.zeros((len(counts), len(self))))
+        return squares
 
     def _take(self, examples: list[Prototype]) -> None:
         """Begin with these. One inversion is far quicker than adding each."""
         self.examples, size = examples, len(examples)
         for place, example in enumerate(examples):
-            self._counts[place], self._values[place] = self._walks.counts(example.situation)[0], example.value
-        self._norms[:size] = (self._counts[:size] ** 2).sum(axis=1)
-        covariances = np.exp(-self._settings.sharpness * self._squared_distances(self._counts[:size]))
-        inverse = np.linalg.inv(covariances + self._settings.noise * np.eye(size))
-        self._inverse[:size, :size] = (inverse + inverse.T) / 2
-        self._solve()
+            self._put(place, example, self._walks.counts(example.situation)[0])
+        squares = self._squared_distances(self._counts[:, :size].T.copy())
+        inverse = np.linalg.inv(np.exp(-self._settings.sharpness * squares) + self._settings.noise * np.eye(size))
+        self._inverse[:size, :size] = inverse = (inverse + inverse.T) / 2
+        self._weights[:size], self._ones[:size] = inverse @ self._values[:size], inverse.sum(axis=1)
+
+    def _put(self, place: int, example: Prototype, counts: Singles) -> None:
+        self._counts[:, place], self._values[place] = counts, example.value
+        self._norms[place] = np.square(counts, dtype=np.float64).sum()
 
     def _add(self, example: Prototype, counts: Singles) -> None:
         """The partitioned inverse."""
         size, inverse = len(self), self._inverse
         covariances = np.exp(-self._settings.sharpness * self._squared_distances(counts[None])[0])
         column = np.append(inverse[:size, :size] @ covariances, -1)
-        inverse[size, : size + 1] = inverse[: size + 1, size] = 0
-        _add_outer(inverse, column, 1 / (1 + self._settings.noise - covariances @ column[:size]))
-        self._counts[size], self._values[size] = counts, example.value
-        self._norms[size] = self._counts[size] @ self._counts[size]
+        inverse[size, : size + 1] = inverse[: size + 1, size] = self._weights[size] = self._ones[size] = 0
+        self._put(size, example, counts)
         self.examples.append(example)
-        self._solve()
+        self._change_inverse(column, 1 / (1 + self._settings.noise - covariances @ column[:size]))
         if size == self._settings.capacity:
             self._drop(int(np.abs(self._posterior()[1] / inverse.diagonal()).argmin()))
 
     def _drop(self, place: int) -> None:
         last, inverse = len(self) - 1, self._inverse
-        _add_outer(inverse, inverse[place].copy(), -1 / inverse[place, place])
-        inverse[place] = inverse[last]
-        inverse[:, place] = inverse[:, last]
-        for table in (self._counts, self._norms, self._values):
+        self._change_inverse(inverse[place].copy(), -1 / inverse[place, place])
+        for table in (inverse, inverse.T, self._counts.T, self._norms, self._values, self._weights, self._ones):
             table[place] = table[last]
         self.examples[place] = self.examples[last]
         self.examples.pop()
-        self._solve()
 
-    def _solve(self) -> None:
-        size = len(self)
-        self._weights[:size] = self._inverse[:size, :size] @ self._values[:size]
-        self._ones: Floats = self._inverse[:size, :size].sum(axis=1)
+    def _change_inverse(self, column: Floats, share: float) -> None:
+        """By a share of the column's product with itself."""
+        size = len(column)
+        _add_outer(self._inverse, column, share)
+        self._weights[:size] += share * (column @ self._values[:size]) * column
+        self._ones[:size] += share * column.sum() * column
         self._kept.clear()
+
+
+@routine
+def _compare(rows: Singles, columns: Singles, norms: Floats, squares: Floats) -> None:
+    """The squared distance from each row to each column. In a small state, most buckets are empty."""
+    for row in range(len(rows)):
+        line, norm = squares[row], 0.0
+        for bucket in range(BUCKETS):
+            if rows[row, bucket]:
+                count = rows[row, bucket] * 1.0
+                others, norm = columns[bucket], norm + count * count
+                for index in range(len(line)):
+                    line[index] += count * others[index]
+        for index in range(len(line)):
+            line[index] = max(norm + norms[index] - 2 * line[index], 0.0)
 
 
 @routine

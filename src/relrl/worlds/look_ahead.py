@@ -28,5 +28,9 @@ def sample_sequels(situation: Situation, action: Atom, rng: WatchedRandom) -> Co
     assert situation.look_ahead is not None
     rng.used = False
     sequels = Counter([Sequel(*situation.look_ahead(action, rng))])
-    sequels.update(Sequel(*situation.look_ahead(action, rng)) for _ in range(SAMPLES - 1 if rng.used else 0))
+    if rng.used:
+        unwatched = Random(rng.getrandbits(63))
+        others = Counter(situation.look_ahead(action, unwatched) for _ in range(SAMPLES - 1))
+        for sequel, count in others.items():
+            sequels[Sequel(*sequel)] += count
     return sequels

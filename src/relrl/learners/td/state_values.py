@@ -22,7 +22,7 @@ from relrl.worlds.situations import Sequel, Situation
 
 BE_HERE: Atom = ("be-here",)
 """A regressor values pairs, so a state is shown to it with this as its one action."""
-MOST_SAMPLES, MOST_ALIKE = 1024, 256
+MOST_SAMPLES, MOST_ALIKE, MOST_RECENT = 1024, 256, 300
 DOUBT = 3.0
 """In standard errors."""
 
@@ -56,11 +56,12 @@ class LookAheadValues:
         self._states, self._discount, self._careful, self._look = states, discount, careful, look
         self.rng = WatchedRandom(0)
         self._sequels: WeakKeyDictionary[Situation, list[Counter[Sequel]]] = WeakKeyDictionary()
+        self._recent: dict[tuple[State, Atom], Counter[Sequel]] = {}
         self._shown: WeakKeyDictionary[Situation, dict[State, Situation]] = WeakKeyDictionary()
 
     def predict(self, situation: Situation) -> Floats:
         if situation not in self._sequels:
-            self._sequels[situation] = [self._look(situation, action, self.rng) for action in situation.actions]
+            self._sequels[situation] = [self._sample(situation, action) for action in situation.actions]
         samples, worths = self._sequels[situation], dict[Sequel, float]()
         estimates = [self._estimate(situation, some, worths) for some in samples]
         while self._careful and (doubtful := _in_doubt(samples, estimates)):
@@ -81,7 +82,18 @@ class LookAheadValues:
         self._states.learn(_alone(situation.state, situation), 0, target)
 
     def end_episode(self) -> None:
+        self._recent.clear()
         self._states.end_episode()
+
+    def _sample(self, situation: Situation, action: Atom) -> Counter[Sequel]:
+        """In training, the world's samples serve again if the episode comes back. A learned model's would be stale."""
+        if self._careful or self._look is not _look:
+            return self._look(situation, action, self.rng)
+        if (key := (situation.state, action)) not in self._recent:
+            if len(self._recent) > MOST_RECENT:
+                self._recent.clear()
+            self._recent[key] = self._look(situation, action, self.rng)
+        return self._recent[key]
 
     def _estimate(self, situation: Situation, sequels: Counter[Sequel], worths: dict[Sequel, float]) -> _Estimate:
         for sequel in sequels:

@@ -12,6 +12,8 @@ from relrl.logic.atoms import Action, Atom, action_of
 from relrl.regressors.trees.forest import Split, Tree
 from relrl.worlds.situations import Situation
 
+STATES_KEPT = 100
+"""A world comes back to its states, so the leaves of the latest are remembered."""
 _ROOT = np.zeros(1, np.int32)
 
 

@@ -1,7 +1,9 @@
 """Growing trees one sample at a time, as TG does: a leaf is split when some test is significant."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Annotated
+from functools import lru_cache
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -9,10 +11,10 @@ from relrl.base.arrays import Flags
 from relrl.base.options import Ranged, Within
 from relrl.features.queries.asking import Batch, Tests
 from relrl.features.queries.language import Query
-from relrl.logic.atoms import Atom, action_of
+from relrl.logic.atoms import Atom, State, action_of
 from relrl.regressors.examples import Errors
 from relrl.regressors.trees.candidates import Candidates, stems
-from relrl.regressors.trees.descent import FlatTree
+from relrl.regressors.trees.descent import STATES_KEPT, FlatTree, by_kind
 from relrl.regressors.trees.forest import MAX_DEPTH, Forest, Path, Split, Tree
 from relrl.worlds.protocol import World
 from relrl.worlds.situations import Situation
@@ -87,12 +89,25 @@ class GrowingTree(FlatTree):
             self.leaf_at[node] = Leaf(node, path)
 
 
+class Share(NamedTuple):
+    """The actions of a situation that come to one leaf."""
+
+    tree: GrowingTree
+    leaf: Leaf
+    places: list[int]
+    situation: Situation
+    """With these actions only."""
+    answers: dict[int, Flags]
+    """For those that have been learned from, to the tests that might split the leaf."""
+
+
 class Grower:
     """What TG and Trendi share. They differ in what a leaf predicts."""
 
     def __init__(self, settings: GrowthSettings, world: World, start: Forest) -> None:
         self._settings, self.candidates = settings, Candidates(world, settings.names)
         self.trees = {action: GrowingTree(self.candidates.in_trees(action), tree) for action, tree in start.items()}
+        self._shares = lru_cache(STATES_KEPT)(self._descend)
 
     @property
     def leaves(self) -> int:
@@ -102,26 +117,45 @@ class Grower:
     def forest(self) -> Forest:
         return {action: tree.frozen() for action, tree in sorted(self.trees.items())}
 
-    def plant(self, situation: Situation, atom: Atom) -> tuple[GrowingTree, Leaf]:
-        """The action's leaf, which is a new root if its kind is new."""
-        if (tree := self.trees.get(action := action_of(atom))) is None:
-            tree = self.trees[action] = GrowingTree(self.candidates.in_trees(action), 0.0)
-        return tree, tree.leaf_at[int(tree.leaves(situation, [atom])[0])]
+    def shares(self, situation: Situation) -> list[Share]:
+        """An action of a kind that has no tree is in none."""
+        return self._shares(situation.state, situation.goal, situation.facts, *situation.actions)
 
-    def observe(self, leaf: Leaf, situation: Situation, atom: Atom, target: float) -> bool:
+    def plant(self, situation: Situation, action: int) -> Share:
+        """The share that the action is in. Its leaf is a new root if the action's kind is new."""
+        if (kind := action_of(situation.actions[action])) not in self.trees:
+            self.trees[kind] = GrowingTree(self.candidates.in_trees(kind), 0.0)
+            self._shares.cache_clear()
+        return next(share for share in self.shares(situation) if action in share.places)
+
+    def observe(self, share: Share, action: int, target: float) -> bool:
         """Count a sample, and say whether that has split the leaf. Its children start from their sides' means."""
-        settings, action = self._settings, action_of(atom)
+        settings, leaf, atom = self._settings, share.leaf, share.situation.actions[share.places.index(action)]
         if self.leaves >= settings.max_leaves or len(leaf.path) >= MAX_DEPTH:
             return False
         if (seen := leaf.statistics) is None:
-            batches = [self.candidates.batch(action, stem) for stem in stems(action, leaf.path)]
+            batches = [self.candidates.batch(action_of(atom), stem) for stem in stems(action_of(atom), leaf.path)]
             seen = leaf.statistics = _Statistics(batches)
-        seen.add(np.concatenate([batch.ask(situation, [atom])[0] for batch in seen.batches]), target)
+        if action not in share.answers:
+            share.answers[action] = np.concatenate([batch.ask(share.situation, [atom])[0] for batch in seen.batches])
+        seen.add(share.answers[action], target)
         if seen.tests and seen.count >= settings.min_sample and seen.count % 5 == 0:
             significance, best = seen.best()
             if significance > settings.significance:
                 count, total = seen.counts[best], seen.sums[best]
                 yes, no = float(total / count), float((seen.sum - total) / (seen.count - count))
-                self.trees[action].split(leaf, Split(seen.tests[best], yes, no))
+                share.tree.split(leaf, Split(seen.tests[best], yes, no))
+                self._shares.cache_clear()
                 return True
         return False
+
+    def _descend(self, state: State, goal: State, facts: State, *actions: Atom) -> list[Share]:
+        whole, in_leaf = Situation(state, actions, goal, facts), defaultdict[tuple[GrowingTree, int], list[int]](list)
+        for kind, places, some in by_kind(actions):
+            if tree := self.trees.get(kind):
+                for place, node in zip(places, tree.leaves(whole, some).tolist(), strict=True):
+                    in_leaf[tree, node].append(place)
+        return [
+            Share(tree, tree.leaf_at[node], places, Situation(state, [actions[at] for at in places], goal, facts), {})
+            for (tree, node), places in in_leaf.items()
+        ]

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
+
 from relrl.base.arrays import Floats
 from relrl.logic.vocabulary import Named
 from relrl.regressors.protocol import Arrays, Configured, Packed, Regressor
-from relrl.regressors.trees.descent import predict_by
 from relrl.regressors.trees.forest import Forest, count_leaves, explain_forest, pack_forest, symbols_in, unpack_forest
 from relrl.regressors.trees.growth import Grower, GrowthSettings
 from relrl.worlds.protocol import World
@@ -19,15 +20,19 @@ class Tg(Grower, Regressor):
         return self.leaves
 
     def predict(self, situation: Situation) -> Floats:
-        return predict_by(self.trees, situation)
+        values = np.zeros(len(situation.actions))
+        for share in self.shares(situation):
+            for place in share.places:
+                values[place] = share.tree.values[share.leaf.node]
+        return values
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         """A leaf's value follows targets that pull one way, and averages the others."""
-        tree, leaf = self.plant(situation, atom := situation.actions[action])
+        tree, leaf, *_ = share = self.plant(situation, action)
         error = target - float(tree.values[leaf.node])
         leaf.errors = leaf.errors.after(error)
         tree.values[leaf.node] += leaf.errors.step * error
-        self.observe(leaf, situation, atom, target)
+        self.observe(share, action, target)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from relrl.regressors.example_set import MAX_EXAMPLES, ExampleSet, Place
 from relrl.regressors.examples import Prototype, example_of, pack_examples, unpack_examples
 from relrl.regressors.protocol import Arrays, Configured, Packed
 from relrl.regressors.trees.candidates import Candidates
-from relrl.regressors.trees.descent import FlatTree, predict_by
+from relrl.regressors.trees.descent import STATES_KEPT, FlatTree, predict_by
 from relrl.regressors.trees.forest import (
     Forest,
     count_leaves,
@@ -30,7 +30,6 @@ from relrl.worlds.situations import Situation
 
 LEAST_P_LEAF, FEW_LABELS = 2, 16
 """One odd label gets no leaf of its own, unless the labels are so few that each counts."""
-STATES_KEPT = 100
 AS_GOOD = 0.02
 """An action counts as the best if it is within this share of the best value's magnitude."""
 

@@ -18,7 +18,6 @@ from relrl.regressors.examples import Examples, Prototype, unpack_examples
 from relrl.regressors.protocol import Arrays, Packed, Regressor
 from relrl.regressors.rib.regressor import Rib
 from relrl.regressors.rib.settings import MAX_PROTOTYPES, RibSettings
-from relrl.regressors.trees.descent import by_kind
 from relrl.regressors.trees.forest import Forest, explain_forest, pack_forest, symbols_in, unpack_forest
 from relrl.regressors.trees.growth import Grower, GrowthSettings, Leaf
 from relrl.worlds.protocol import Distance, World
@@ -59,21 +58,14 @@ class Trendi(Grower, Regressor):
 
     def predict(self, situation: Situation) -> Floats:
         values = np.zeros(len(situation.actions))
-        for kind, places, actions in by_kind(situation.actions):
-            if tree := self.trees.get(kind):
-                in_leaf = defaultdict[int, list[int]](list)
-                for place, node in zip(places, tree.leaves(situation, actions).tolist(), strict=True):
-                    in_leaf[node].append(place)
-                for node, some in in_leaf.items():
-                    rib = self._rib(tree.leaf_at[node])
-                    part = replace(situation, actions=[situation.actions[each] for each in some])
-                    values[some] = rib.predict(part) if rib else tree.values[node]
+        for tree, leaf, places, part, _ in self.shares(situation):
+            values[places] = rib.predict(part) if (rib := self._rib(leaf)) else tree.values[leaf.node]
         return values
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
-        _, leaf = self.plant(situation, atom := situation.actions[action])
-        self._rib(leaf).learn(replace(situation, actions=[atom]), 0, target)
-        if self.observe(leaf, situation, atom, target):
+        _, leaf, places, part, _ = share = self.plant(situation, action)
+        self._rib(leaf).learn(part, places.index(action), target)
+        if self.observe(share, action, target):
             with uninterrupted():  # Or a limit that cut in here would lose the leaf's prototypes.
                 self._ribs |= self._share_out(self._ribs.pop(leaf).prototypes)
 
@@ -87,7 +79,7 @@ class Trendi(Grower, Regressor):
         """They come leaf by leaf, so bisection finds where each leaf's end."""
 
         def leaf_of(place: int) -> Leaf:
-            return self.plant(prototypes[place].situation, prototypes[place].action)[1]
+            return self.plant(prototypes[place].situation, 0).leaf
 
         runs, start = {}, 0
         while start < len(prototypes):
@@ -100,7 +92,7 @@ class Trendi(Grower, Regressor):
     def _share_out(self, prototypes: Iterable[Prototype]) -> dict[Leaf, Rib]:
         shares: defaultdict[Leaf, list[Prototype]] = defaultdict(list)
         for each in prototypes:
-            shares[self.plant(each.situation, each.action)[1]].append(each)
+            shares[self.plant(each.situation, 0).leaf].append(each)
         return {leaf: Rib(self._rib_settings, self._shared_distance, some) for leaf, some in shares.items()}
 
     def _shared_distance(self) -> Distance:
