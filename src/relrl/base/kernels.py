@@ -51,10 +51,12 @@ def _digest(function: Any) -> int:
     module = function.__module__
     if module not in _source_digests:
         files = [path := Path(inspect.getfile(function))]
+        known = {path}
         depth = module.count(".") + (path.stem == "__init__")
         root, package = path.parents[depth], module.partition(".")[0] + "." if depth else ""
         for file in files:
-            files += [each for each in _read(file, root, package)[1] if each not in files]
+            files += (new := [each for each in _read(file, root, package)[1] if each not in known])
+            known.update(new)
         _source_digests[module] = zlib.crc32(repr([_read(file, root, package)[0] for file in files]).encode())
     return _source_digests[module]
 

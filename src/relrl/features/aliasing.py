@@ -33,6 +33,7 @@ FIRST_TESTS = 8  # These are made even if one try of each pair agrees.
 MOST_TESTS = 40
 MOST_PAIRS = 3000
 MOST_ATOMS = 200_000
+MOST_SAMPLED = 300_000  # Atoms. Past so many, only the first tests are made.
 
 Result: TypeAlias = tuple[float, Status | int]
 
@@ -46,7 +47,7 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
     """Two (state, action) pairs at distance 0 whose rewards or next states differ by more than chance."""
     first_seen: dict[int, tuple[Pair, object]] = {}
     seen: set[object] = set()
-    tests = atoms = 0
+    tests = atoms = sampled = 0
     for episode, _ in random_walks(world, stream(0, "aliasing")):
         situation = episode.situation
         if may_hide_state(episode):  # Then a difference is no sign that names matter.
@@ -61,10 +62,11 @@ def find_aliased(world: World, distance: Distance) -> tuple[Pair, Pair] | None:
             other, other_result = first_seen.setdefault(point, (pair, result))
             atoms += max(len(situation.state), MOST_ATOMS // MOST_PAIRS)
             if other is not pair and (result != other_result or tests < FIRST_TESTS):
-                if _differ(pair, other, distance):
+                differ, tries = _differ(pair, other, distance)
+                if differ:
                     return other, pair
-                tests += 1
-            if tests == MOST_TESTS or atoms > MOST_ATOMS:
+                tests, sampled = tests + 1, sampled + tries * len(situation.state)
+            if tests == MOST_TESTS or atoms > MOST_ATOMS or (sampled > MOST_SAMPLED and tests >= FIRST_TESTS):
                 return None
     return None
 
@@ -87,8 +89,8 @@ def _labelled(situation: Situation) -> Situation:
     return Situation(state, situation.actions, goal, facts)
 
 
-def _differ(first: Pair, second: Pair, distance: Distance) -> bool:
-    """Samples until the gap is either beyond doubt or too small to pursue."""
+def _differ(first: Pair, second: Pair, distance: Distance) -> tuple[bool, int]:
+    """Samples until the gap is either beyond doubt or too small to pursue. Also returns the tries."""
     ours: list[Result] = []
     theirs: list[Result] = []
     for size in SAMPLES:
@@ -101,11 +103,9 @@ def _differ(first: Pair, second: Pair, distance: Distance) -> bool:
         )
         gaps = np.abs(left.mean(axis=0) - right.mean(axis=0)) - 1e-9 * np.abs(left).max(axis=0)
         errors = np.sqrt((left.var(axis=0) + right.var(axis=0)) / size)
-        if (gaps > BEYOND_DOUBT * errors).any():
-            return True
-        if (gaps <= WORTH_PURSUING * errors).all():
+        if (differ := bool((gaps > BEYOND_DOUBT * errors).any())) or (gaps <= WORTH_PURSUING * errors).all():
             break
-    return False
+    return differ, 2 * size
 
 
 def find_unrelated_value(world: World) -> tuple[Atom, Atom] | None:

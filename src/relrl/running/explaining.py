@@ -13,6 +13,7 @@ from relrl.policies.rules.rule_set import Rules
 from relrl.worlds.arguments import as_world
 from relrl.worlds.checker import check_users_world
 from relrl.worlds.games import Game, Match
+from relrl.worlds.pddl.problem_world import ProblemWorld
 from relrl.worlds.protocol import HasProblems, World
 
 
@@ -39,7 +40,9 @@ def explain_choice(
             raise OptionError("a choice is explained in one problem. For several, ask for the rules' importance.")
         [world] = world.problems.values()
     check_users_world(world)
-    return "\n".join(model.policy(world).bind(world).explain(stream(seed, "test", 0), stream(seed, "ties", 0), step))
+    policy, luck = model.policy(world), stream(seed, "test", 0)
+    start = world.drawn(luck) if isinstance(world, ProblemWorld) else world
+    return "\n".join(policy.bind(start).explain(luck, stream(seed, "ties", 0), step))
 
 
 def _in_game(model: Model, game: Game, step: int, seed: int, position: Match | Sequence[str]) -> Iterator[str]:

@@ -114,6 +114,13 @@ def test_a_random_start_is_drawn_for_each_episode_and_learned_from_its_draws():
     assert model.policy(world).choose(situation, rng) == ("slide", "c3", "c4")
 
 
+def test_a_choice_after_a_random_start_is_explained_with_its_travel(write):
+    rules, world = write("fish.rules", RULES), relrl.make(SURE, RANDOM_START)
+    texts = [relrl.explain_choice(rules, world, step=2, seed=seed) for seed in range(8)]
+    assert {text.split("Chosen: ")[1][:9] for text in texts} == {"catch(c2)", "catch(c5)"}
+    assert all("It travels first" in text for text in texts)
+
+
 def test_a_random_start_has_no_fixed_plan_and_no_single_simulator(write):
     with pytest.raises(relrl.OptionError, match="random initial state"):
         relrl.solve(None, relrl.make(SURE.replace("(probabilistic 1/4 (caught ?c))", "(caught ?c)"), RANDOM_START))

@@ -32,6 +32,8 @@ STALLED = 3
 """After this many, it leaps. If no leap helps, it halves the weights, to explore again around the same policy."""
 STEPS_PER_CHOICE = 10
 """The rules are weighed on at most one choice for so many steps of training, so that a short training stays short."""
+OBJECTS_WEIGHED = 1500
+"""In all the cases that rules are weighed on anew: one long run tells as much as many short ones."""
 
 
 class GradientLearner(Learner):
@@ -65,7 +67,7 @@ class GradientLearner(Learner):
         collector, refines = training_set.collector(any_relaxed(start)), False
         # The linear algebra is small: its own threads would only spin while ours work.
         with Parallel(collector) as self._parallel, threadpool_limits(1):
-            self._validation = validation = Validation(book, collector, self._parallel, self._seed)
+            self._validation = validation = Validation(book, collector, self._parallel, self._seed, episodes)
             while True:
                 self.most_objects = training_set.most_objects()
                 yield from self._restart(validation, start)
@@ -84,7 +86,7 @@ class GradientLearner(Learner):
                     training_set.refine([*book.weights, *book.plain], book.weights if refines else ())
                 if has_grown or refines or was_refining:
                     collector = training_set.collector(any_relaxed(book.weights))
-                    self._validation = validation = Validation(book, collector, self._parallel, self._seed)
+                    self._validation = validation = Validation(book, collector, self._parallel, self._seed, episodes)
                 relaxed = settings.relaxed and (self.restarts % 2 == 1 or any_relaxed(book.weights))
                 validation.collector = training_set.collector(relaxed)
                 start = book.weights if refines or (has_grown and self.restarts % 3) else {}
@@ -183,6 +185,7 @@ def importance_in(world: World, rules: Rules, settings: GradientSettings, seed: 
     training_set = GrowingSet(tasks, book, settings, seed) if tasks else TrainingSet(world, book, settings, seed)
     collector = training_set.collector(any_relaxed(rules.weights))
     cases = validation_cases(collector, rng := stream(seed, "validation"))
+    most = max(OBJECTS_WEIGHED // (training_set.most_objects() or 1), len(tasks))
     with Parallel(collector) as parallel:
-        ablation = Ablation(collector, parallel, rng.sample(cases, len(cases)), rules.weights)
+        ablation = Ablation(collector, parallel, rng.sample(cases, len(cases))[:most], rules.weights)
         return {feature: ablation.importance(feature) for feature in rules.weights}

@@ -24,7 +24,7 @@ LEAPS, LEAP_GAIN = (-8, -3, 3, 8), 0.01
 PRICE_OF_RELAXING = 0.04
 """Rules about the relaxed plan make each step slower, and need a problem small enough to ground."""
 MOST_KEPT = 8
-FOLDS = 10
+FOLDS, LEAST_CASES = 10, 20
 
 
 class Validated(NamedTuple):
@@ -40,9 +40,11 @@ class Validated(NamedTuple):
 class Validation:
     """On one set of problems. `book` holds the best policy so far, which begins as the one that it held before."""
 
-    def __init__(self, book: RuleBook, collector: Collector, parallel: Parallel, seed: int) -> None:
+    def __init__(self, book: RuleBook, collector: Collector, parallel: Parallel, seed: int, episodes: float) -> None:
+        """A training of few `episodes` is validated on fewer cases, or those would take nearly all of its time."""
         self._book, self._parallel = book, parallel
-        self._cases = validation_cases(collector, stream(seed, "validation"))
+        cases = validation_cases(collector, stream(seed, "validation"))
+        self._cases = cases[:: max(int(len(cases) / max(episodes, LEAST_CASES)), 1)]
         self.collector, self.admitted = collector, len(collector)
         self._finalists: list[Weights] = []
         self._begin_anew()

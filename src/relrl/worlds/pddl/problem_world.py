@@ -170,7 +170,11 @@ class ProblemWorld(PlanningProblem):
         return self.simulator.initial
 
     def begin(self, rng: Random) -> Episode:
-        return PddlEpisode(self._starting_with(self.problem.draw(rng)) if self.problem.chances else self, rng)
+        return PddlEpisode(self.drawn(rng), rng)
+
+    def drawn(self, rng: Random) -> Self:
+        """With the start that `begin` would draw."""
+        return self._starting_with(self.problem.draw(rng)) if self.problem.chances else self
 
     @cached_property
     def starts(self) -> Sequence[Self]:
