@@ -21,7 +21,7 @@ def test_a_compiled_match_is_one_that_the_game_itself_plays(name, view):
     assert value.patterns
     compiled, explored = CompiledSelfPlay(value, value.index.playout()), []
     for seed in range(10):
-        (record, result), match = compiled.play(seed, 0.3, game.max_moves), game.new_match(seed)
+        (record, result), match = compiled.play(seed, 0.3, 0, game.max_moves), game.new_match(seed)
         for step, atoms in enumerate(np.split(record.atoms, record.starts[1:-1])):
             log_odds = value.log_odds(states := value.index.after_states(match))
             move = [value.atoms_of(states, each).tolist() for each in range(match.moves)].index(atoms.tolist())
@@ -32,3 +32,5 @@ def test_a_compiled_match_is_one_that_the_game_itself_plays(name, view):
             match.play(move)
         assert match.result == result
     assert 0.15 < np.mean(explored) < 0.35
+    is_worse = np.array([compiled.play(seed, 0, 3, game.max_moves)[0].passed_over[:6] for seed in range(20)]) != ON_POLICY
+    assert is_worse.any(axis=0).tolist() == [True] * 3 + [False] * 3

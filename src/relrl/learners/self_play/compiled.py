@@ -57,8 +57,8 @@ class CompiledSelfPlay:
         """Whether the last match ended by the game's rules, and was not cut off."""
         return self._record.result != GOES_ON
 
-    def play(self, seed: int, epsilon: float, max_moves: int) -> tuple[Trajectory, float]:
-        """An epsilon-greedy match, and its result for player 0."""
+    def play(self, seed: int, epsilon: float, opening: int, max_moves: int) -> tuple[Trajectory, float]:
+        """An epsilon-greedy match after so many random moves of `opening`, and its result for player 0."""
         value, playout, record = self._value, self._playout, self._record
         playout.begin(seed)
         record.steps, record.result = 0, GOES_ON
@@ -71,7 +71,7 @@ class CompiledSelfPlay:
                 record.players = with_room(record.players, 2 * end)
                 record.passed_over = with_room(record.passed_over, 2 * end)
             scorers = value.layout.scorer, patterns.matcher.boards, patterns.weights
-            if not _play(playout, self._turn, *scorers, record, end, ~seed, int(epsilon * FINENESS)):
+            if not _play(playout, self._turn, *scorers, record, end, ~seed, int(epsilon * FINENESS), opening):
                 checkpoint()
                 value.meet(playout.codes[: playout.starts[playout.moves]])
         steps, last = record.steps, DRAW if record.result == GOES_ON else record.result
@@ -102,6 +102,7 @@ def _play(
     end: int,
     luck: int,
     epsilon: int,
+    opening: int,
 ) -> bool:
     """Play until the match ends or has `end` steps. False if it must stop for an atom that the value has not met."""
     while record.result == GOES_ON and record.steps < end:
@@ -116,7 +117,7 @@ def _play(
         score_ends(playout.results[:moves], log_odds)
         drawn = draw(luck, 2 * step, moves)
         best = _greedy(log_odds, drawn)
-        move = drawn if draw(luck, 2 * step + 1, FINENESS) < epsilon else best
+        move = drawn if step < opening or draw(luck, 2 * step + 1, FINENESS) < epsilon else best
         record.passed_over[step] = probability(log_odds[best]) if log_odds[move] < log_odds[best] else ON_POLICY
         for entry in range(starts[move + 1] - starts[move]):
             record.atoms[record.starts[step] + entry] = record.seen[starts[move] + entry]

@@ -14,6 +14,9 @@ from relrl.regressors.svrrl.value import RelationalValue
 from relrl.worlds.games import DRAW, WIN, Game, Player, View, result_for
 from relrl.worlds.views import GOES_ON
 
+LONGEST_OPENING = 8
+"""In random moves. Without chance, self-play would keep to a few lines, and patterns know nothing of the others."""
+
 
 class GameLearner(ByEpisode):
     """Against an opponent it takes each side in turn, and learns from its own after-states only."""
@@ -29,25 +32,26 @@ class GameLearner(ByEpisode):
     def run_episode(self, game: Game) -> None:
         checkpoint()
         rng, seat = stream(self._seed, "train", self.episodes), self.episodes % 2
+        opening = rng.randint(0, LONGEST_OPENING) if self._grows_without_chance(game) else 0
         if self._compiled:
             epsilon = self._settings.epsilon_in(self.episodes)
-            trajectory, result = self._compiled.play(rng.getrandbits(63), epsilon, game.max_moves)
+            trajectory, result = self._compiled.play(rng.getrandbits(63), epsilon, opening, game.max_moves)
             self.steps += len(trajectory.players)
             self._learn(game, trajectory, self._compiled.has_ended, [])
         else:
-            result = self._play_and_learn(game, rng)
+            result = self._play_and_learn(game, rng, opening)
         self.record_returns([result_for(seat, result)])
         self.episodes += 1
         self.rewards += 1
         self.successes += result_for(seat, result) == WIN
 
-    def _play_and_learn(self, game: Game, rng: Random) -> float:
+    def _play_and_learn(self, game: Game, rng: Random, opening: int) -> float:
         value, view = self._value, cast(View, self._value.index)
         match, seat = game.new_match(rng.getrandbits(63)), self.episodes % 2
         record, explore = list[AfterState](), self._settings.explorer(self.episodes)
         blames, has_ended = list[tuple[int, float]](), False
         latest: list[dict[int, int]] = [{}, {}]  # For each player, the atom of each code in the last after-state.
-        for _ in range(game.max_moves):
+        for turn in range(game.max_moves):
             if match.result is not None:
                 break
             mover = match.mover
@@ -58,7 +62,7 @@ class GameLearner(ByEpisode):
             else:
                 states = view.after_states(match)
                 log_odds = value.log_odds(states).tolist()
-                move = explore(log_odds, rng)
+                move = rng.randrange(match.moves) if turn < opening else explore(log_odds, rng)
                 atoms = value.atoms_of(states, move)
                 record.append((atoms, mover, passed_over(log_odds, move)))
                 has_ended = bool(states.results[move] != GOES_ON)
@@ -76,7 +80,9 @@ class GameLearner(ByEpisode):
 
     def _learn(self, game: Game, trajectory: Trajectory, has_ended: bool, blames: list[tuple[int, float]]) -> None:
         """Patterns would be spent on the rule for a win. With chance, leaving it out measured worse."""
-        skips_end = self._value.settings.structure == "patterns" and not game.has_chance
-        if skips_end and has_ended and len(trajectory.players) > 1:
+        if self._grows_without_chance(game) and has_ended and len(trajectory.players) > 1:
             trajectory = trajectory.before_the_end()
         self._value.learn(trajectory, blames)
+
+    def _grows_without_chance(self, game: Game) -> bool:
+        return self._value.settings.structure == "patterns" and not game.has_chance
