@@ -15,7 +15,7 @@ import relrl
 from relrl.base.intervals import student_interval
 
 ONE_THREAD = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-THINKING_GAMES = 500
+THINKING_GAMES = 3000
 
 
 def open_spiel_games_per_second(games=1000):

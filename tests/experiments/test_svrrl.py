@@ -1,3 +1,6 @@
+from itertools import product
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -28,6 +31,18 @@ def test_the_network_equals_its_twin_and_descends_its_gradient():
         assert value == pytest.approx(plain_value(before, position))
         slope = (plain_value(before + 1e-7 * direction, position) - value) / 1e-7
         assert ((weights - before) * direction).sum() == pytest.approx(0.1 * (1 - value) * slope, abs=1e-6)
+
+
+def test_the_network_takes_the_move_that_its_twin_values_most():
+    player = network.NetworkPlayer(np.random.default_rng(0).normal(0, 0.3, (network.INPUTS + 1, 5)))
+    for match in played_positions(1):
+        afters = [match.after(move).tolist() for move in range(match.moves)]
+        values = [2 if after[26] == 15 else plain_value(player.weights, after) for after in afters]
+        assert values[player.move(match, None)] == pytest.approx(max(values))
+    game, step_by_step = relrl.make("backgammon"), SimpleNamespace(move=player.move)
+    for seed, seat in product(range(3), (0, 1)):
+        seats = (step_by_step, opponent := game.players()["pubeval"]())[:: 1 - 2 * seat]
+        assert player.play_out(game, opponent, seat, seed, None) == game.play_out(seats, seed, None)
 
 
 @pytest.mark.parametrize(("rival", "least"), [(TdGammon, 0.95), (HcGammon, 0.7)])

@@ -106,6 +106,7 @@ def test_td_and_winnow_equal_their_twins(episodes, query, fit):
         for state, player in reversed(steps):
             active, target = list(cells(state, bias=True)), 1 - for_first if player else for_first
             error, sign = target - 1 / (1 + exp(-total(state))), (2 * result - 1) * (-1 if player else 1)
+            sign = sign or -np.sign(round(total(state), 9))
             mistaken = sign * total(state) < 1
             for cell in active:
                 pace = 0.1 if cell == ("r", None, None) else 1

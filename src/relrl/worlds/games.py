@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Protocol, Self, runtime_checkable
+from typing import NamedTuple, Protocol, Self, cast, runtime_checkable
 
 from relrl.base.errors import OptionError, quote, suggest
 from relrl.base.seeds import stream
@@ -83,8 +83,8 @@ class View(AtomIndex, Protocol):
     def after_states(self, match: Match) -> AfterStates:
         """One for each move, as its mover sees it. The arrays may be reused by the next call."""
 
-    def playout(self) -> Playout | None:
-        """A quicker way through whole matches, if it has one. They end with a move whose after-state says so."""
+    def playout(self, opponent: Player | None = None, seat: int = 0) -> Playout | None:
+        """A quicker way through whole matches, if it has one: of self-play, or from a `seat` against an opponent."""
         return None
 
     def ruled_move(self, match: Match) -> int | None:
@@ -127,7 +127,10 @@ class Game(ABC):
         return self.views()[name]()
 
     def play_out(self, seats: tuple[Player, Player], seed: int, rng: Random) -> tuple[float, int]:
-        """One whole match: the result for player 0, and the number of moves."""
+        """One whole match: the result for player 0, and the number of moves. A player may know a quicker way."""
+        for seat, player in enumerate(seats):
+            if hasattr(player, "play_out") and (played := player.play_out(self, seats[1 - seat], seat, seed, rng)):
+                return cast(tuple[float, int], played)
         match, moves = self.new_match(seed), 0
         while match.result is None and moves < self.max_moves:
             match.play(seats[match.mover].move(match, rng))

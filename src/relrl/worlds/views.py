@@ -39,7 +39,8 @@ class Playout(Bundle):
     """A match that stays in compiled code. It shows the after-states of the player to move, as `AfterStates` do.
 
     A subclass adds the position. Its `turn` is a callback that takes it and `[move]`, plays that move unless it is
-    `NO_MOVE`, and sets all these fields.
+    `NO_MOVE`, and sets all these fields. It may play on for an opponent or by a fixed rule. If that ends the match,
+    there are no moves, and the mover has lost.
     """
 
     codes: Ints
@@ -47,6 +48,7 @@ class Playout(Bundle):
     results: Floats
     moves: int
     mover: int
+    turns: int
     turn: ClassVar[Callable[..., None]]
 
     def begin(self, seed: int) -> None:

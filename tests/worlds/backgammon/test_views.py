@@ -5,7 +5,7 @@ import pytest
 
 from relrl.worlds.backgammon import Backgammon, BackgammonMatch
 from relrl.worlds.backgammon.board import is_race
-from relrl.worlds.backgammon.measures import count_escapes, count_shots
+from relrl.worlds.backgammon.measures import ROLLS, count_escapes, count_shots
 from tests.worlds.backgammon import twins
 
 
@@ -48,7 +48,7 @@ def test_only_sanners_view_has_a_rule_and_only_for_races_and_passes():
 
 def test_shots_and_escapes_equal_their_twins():
     for match in islice(twins.played_positions(6), 0, None, 3):
-        position, shots = match.position.tolist(), np.zeros(25, np.int64)
+        position, shots = match.position.tolist(), np.zeros(25 + ROLLS, np.int64)
         blots, made, theirs = (
             {point for point in range(1, 25) if test(position[point])} for test in ((1).__eq__, (1).__lt__, (0).__gt__)
         )
@@ -58,7 +58,7 @@ def test_shots_and_escapes_equal_their_twins():
             sum(len(points) > 1 for points in hits),
             sum(25 - min(points) for points in hits if points),
         )
-        assert shots.tolist() == [sum(point in points for points in hits) for point in range(25)]
+        assert shots[:25].tolist() == [sum(point in points for points in hits) for point in range(25)]
         assert count_escapes(mask(made)) == twins.escapes(made)
 
 

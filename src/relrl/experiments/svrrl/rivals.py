@@ -4,10 +4,7 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.kernels import kernel
-from relrl.experiments.svrrl.network import INPUTS, NetworkPlayer, Room, descend, play
-from relrl.worlds.backgammon import Backgammon
-from relrl.worlds.backgammon.board import SIZE
-from relrl.worlds.backgammon.moves import new_moves
+from relrl.experiments.svrrl.network import INPUTS, NETWORK, NetworkPlayer, Room, descend, play
 
 TD_HIDDEN, TD_RATE, TD_TRACE = 40, 0.1, 0.7
 HC_HIDDEN, HC_NOISE, HC_STEP, HC_BOUT = 20, 0.05, 0.05, 4
@@ -16,11 +13,11 @@ HC_HIDDEN, HC_NOISE, HC_STEP, HC_BOUT = 20, 0.05, 0.05, 4
 class _Rival:
     def __init__(self, weights: Floats, rng: np.random.Generator) -> None:
         self.player, self.games, self._rng = NetworkPlayer(weights), 0, rng
-        self._moves, self._history = new_moves(), np.empty((Backgammon.max_moves + 1, SIZE), np.int8)
 
     def _play(self, first: Floats, second: Floats, dice: int) -> int:
         self.games += 1
-        return play((first, second), dice, self._moves, self.player.room, self._history)
+        player = self.player
+        return play((first, second), (NETWORK, NETWORK), dice, player.moves, player.room, player.history)
 
 
 class TdGammon(_Rival):
@@ -33,7 +30,7 @@ class TdGammon(_Rival):
     def improve(self) -> None:
         weights = self.player.weights
         turns = self._play(weights, weights, int(self._rng.integers(2**62)))
-        _sweep(weights, self._history, turns, self.player.room)
+        _sweep(weights, self.player.history, turns, self.player.room)
 
 
 class HcGammon(_Rival):

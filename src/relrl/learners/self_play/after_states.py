@@ -9,6 +9,7 @@ import numpy as np
 
 from relrl.base.arrays import Floats, Ints
 from relrl.base.logistic import probability
+from relrl.learners.self_play.compiled import CompiledMatches
 from relrl.policies.exploration import greedy, least_tied
 from relrl.policies.protocol import RIVALS
 from relrl.regressors.svrrl.experience import ON_POLICY, Trajectory
@@ -16,7 +17,7 @@ from relrl.regressors.svrrl.explanation import differences
 from relrl.regressors.svrrl.scoring import CERTAIN
 from relrl.regressors.svrrl.value import RelationalValue
 from relrl.worlds.game_search.values import BEST_ESTIMATE
-from relrl.worlds.games import Match, View
+from relrl.worlds.games import Game, Match, Player, View
 from relrl.worlds.views import GOES_ON
 
 AfterState: TypeAlias = tuple[Ints, int, float]
@@ -34,6 +35,15 @@ class ValuePlayer:
 
     def __init__(self, value: RelationalValue) -> None:
         self._value, self._view = value, cast(View, value.index)
+        self._opponent: Player | None = None
+        self._compiled: list[CompiledMatches] = []  # Against that opponent, by seat.
+
+    def play_out(self, game: Game, opponent: Player, seat: int, seed: int, rng: Random) -> tuple[float, int] | None:
+        """As `Game.play_out`, if the view has the opponent compiled."""
+        if opponent is not self._opponent:
+            playouts = filter(None, (self._view.playout(opponent, each) for each in (0, 1)))
+            self._opponent, self._compiled = opponent, [CompiledMatches(self._value, each) for each in playouts]
+        return self._compiled[seat].play_out(seed, rng.getrandbits(63), game.max_moves) if self._compiled else None
 
     def move(self, match: Match, rng: Random) -> int:
         if match.moves == 1:

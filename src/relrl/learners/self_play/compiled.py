@@ -1,4 +1,4 @@
-"""Self-play that stays in compiled code, for a view with a `Playout`. `GameLearner`'s own loop is its plain twin."""
+"""Matches that stay in compiled code, for a view with a `Playout`. `GameLearner` and `Game` have the plain twins."""
 
 from dataclasses import dataclass
 
@@ -11,11 +11,12 @@ from relrl.base.clock import checkpoint
 from relrl.base.kernels import kernel
 from relrl.base.logistic import probability
 from relrl.base.numba_internals import address_of, call_at
+from relrl.policies.exploration import TIE
 from relrl.regressors.svrrl.experience import ON_POLICY, Trajectory
 from relrl.regressors.svrrl.patterns.matching import Boards, add_weights
 from relrl.regressors.svrrl.scoring import Scorer, look_up, score_ends, score_tables
 from relrl.regressors.svrrl.value import RelationalValue
-from relrl.worlds.games import DRAW, result_for
+from relrl.worlds.games import DRAW, LOSS, result_for
 from relrl.worlds.views import GOES_ON, NO_MOVE, Playout
 
 TURNS = 128  # In one call of the kernel.
@@ -34,10 +35,10 @@ class Record(Bundle):
     log_odds: Floats
     move: Ints
     steps: int = 0
-    result: float = GOES_ON  # For the last mover.
+    result: float = GOES_ON  # For the playout's mover.
 
 
-class CompiledSelfPlay:
+class CompiledMatches:
     def __init__(self, value: RelationalValue, playout: Playout) -> None:
         self._value, self._playout = value, playout
         self._record = Record(
@@ -59,36 +60,49 @@ class CompiledSelfPlay:
 
     def play(self, seed: int, epsilon: float, opening: int, max_moves: int) -> tuple[Trajectory, float]:
         """An epsilon-greedy match after so many random moves of `opening`, and its result for player 0."""
+        record, result = self._record, self._run(seed, ~seed, epsilon, opening, max_moves)
+        steps, last = record.steps, DRAW if record.result == GOES_ON else record.result
+        starts, players = record.starts[: steps + 1].copy(), record.players[:steps].copy()
+        outcomes, passed_over = np.where(players, 1 - result, result), record.passed_over[:steps].copy()
+        return Trajectory(record.atoms[: starts[-1]].copy(), starts, players, outcomes, passed_over, last, 1.0), result
+
+    def play_out(self, seed: int, ties: int, max_moves: int) -> tuple[float, int]:
+        """A greedy match against the playout's opponent: its result for player 0, and the moves of both."""
+        result = self._run(seed, ties, 0, 0, max_moves // 2)
+        return result, self._playout.turns + (self._playout.moves > 0) if self.has_ended else max_moves
+
+    def _run(self, seed: int, luck: int, epsilon: float, opening: int, max_steps: int) -> float:
         value, playout, record = self._value, self._playout, self._record
         playout.begin(seed)
         record.steps, record.result = 0, GOES_ON
         record.move[0] = NO_MOVE
-        while record.result == GOES_ON and record.steps < max_moves:
-            end, patterns = min(record.steps + TURNS, max_moves), value.patterns
+        while record.result == GOES_ON and record.steps < max_steps:
+            end, patterns = min(record.steps + TURNS, max_steps), value.patterns
             if end > len(record.players):
                 record.atoms = with_room(record.atoms, 2 * end * self._most_atoms)
                 record.starts = with_room(record.starts, 2 * end + 1)
                 record.players = with_room(record.players, 2 * end)
                 record.passed_over = with_room(record.passed_over, 2 * end)
             scorers = value.layout.scorer, patterns.matcher.boards, patterns.weights
-            if not _play(playout, self._turn, *scorers, record, end, ~seed, int(epsilon * FINENESS), opening):
+            if not _play(playout, self._turn, *scorers, record, end, luck, int(epsilon * FINENESS), opening):
                 checkpoint()
                 value.meet(playout.codes[: playout.starts[playout.moves]])
-        steps, last = record.steps, DRAW if record.result == GOES_ON else record.result
-        starts, players = record.starts[: steps + 1].copy(), record.players[:steps].copy()
-        result = result_for(int(players[-1]), last)
-        outcomes, passed_over = np.where(players, 1 - result, result), record.passed_over[:steps].copy()
-        return Trajectory(record.atoms[: starts[-1]].copy(), starts, players, outcomes, passed_over, last, 1.0), result
+        return result_for(playout.mover, record.result) if self.has_ended else DRAW
 
 
 @kernel
-def _greedy(log_odds: Floats, first: int) -> int:
-    """Of equal moves, it takes the next from `first` on."""
-    best = first
-    for step in range(first, first + len(log_odds)):
-        move = step if step < len(log_odds) else step - len(log_odds)
-        best = move if log_odds[move] > log_odds[best] else best
-    return best
+def _greedy(log_odds: Floats, luck: int, counter: int) -> int:
+    """Ties are broken at random."""
+    best, ties = -np.inf, 0
+    for each in log_odds:
+        best = max(best, each)
+    least = best - TIE * abs(best)
+    for each in log_odds:
+        ties += each >= least
+    left, move = draw(luck, counter, ties), 0
+    while move < len(log_odds) - 1 and (left := left - (log_odds[move] >= least)) >= 0:
+        move += 1
+    return move
 
 
 @kernel
@@ -108,6 +122,9 @@ def _play(
     while record.result == GOES_ON and record.steps < end:
         call_at(turn, playout, record.move)
         record.move[0], step, moves = NO_MOVE, record.steps, playout.moves
+        if not moves:
+            record.result = LOSS
+            break
         starts, log_odds = playout.starts[: moves + 1], record.log_odds[:moves]
         if not look_up(scorer, playout.codes[: starts[moves]], record.seen):
             return False
@@ -115,9 +132,8 @@ def _play(
         if len(weights) and moves > 1:
             add_weights(boards, weights, record.seen, starts, log_odds)
         score_ends(playout.results[:moves], log_odds)
-        drawn = draw(luck, 2 * step, moves)
-        best = _greedy(log_odds, drawn)
-        move = drawn if step < opening or draw(luck, 2 * step + 1, FINENESS) < epsilon else best
+        best, explores = _greedy(log_odds, luck, 3 * step), draw(luck, 3 * step + 1, FINENESS) < epsilon
+        move = draw(luck, 3 * step + 2, moves) if explores or step < opening else best
         record.passed_over[step] = probability(log_odds[best]) if log_odds[move] < log_odds[best] else ON_POLICY
         for entry in range(starts[move + 1] - starts[move]):
             record.atoms[record.starts[step] + entry] = record.seen[starts[move] + entry]

@@ -3,11 +3,12 @@
 from random import Random
 from typing import cast
 
+from relrl.base.arrays import Ints
 from relrl.base.clock import checkpoint
 from relrl.base.seeds import stream
 from relrl.learners.protocol import ByEpisode
 from relrl.learners.self_play.after_states import AfterState, passed_over, trajectory_of
-from relrl.learners.self_play.compiled import CompiledSelfPlay
+from relrl.learners.self_play.compiled import CompiledMatches
 from relrl.learners.td.learner import TdSettings
 from relrl.regressors.svrrl.experience import Trajectory
 from relrl.regressors.svrrl.value import RelationalValue
@@ -26,7 +27,7 @@ class GameLearner(ByEpisode):
     ) -> None:
         self._value, self._settings, self._opponent, self._seed = value, settings, opponent, seed
         playout = cast(View, value.index).playout() if not opponent and settings.exploration == "epsilon" else None
-        self._compiled = playout and CompiledSelfPlay(value, playout)
+        self._compiled = playout and CompiledMatches(value, playout)
         super().__init__(episodes)
 
     def run_episode(self, game: Game) -> None:
@@ -50,7 +51,7 @@ class GameLearner(ByEpisode):
         match, seat = game.new_match(rng.getrandbits(63)), self.episodes % 2
         record, explore = list[AfterState](), self._settings.explorer(self.episodes)
         blames, has_ended = list[tuple[int, float]](), False
-        latest: list[dict[int, int]] = [{}, {}]  # For each player, the atom of each code in the last after-state.
+        latest: list[tuple[list[int], Ints] | None] = [None, None]  # The codes and atoms of each player's last move.
         for turn in range(game.max_moves):
             if match.result is not None:
                 break
@@ -67,10 +68,10 @@ class GameLearner(ByEpisode):
                 record.append((atoms, mover, passed_over(log_odds, move)))
                 has_ended = bool(states.results[move] != GOES_ON)
                 if view.blames:
-                    codes = states.codes[states.starts[move] : states.starts[move + 1]]
-                    latest[mover] = dict(zip(codes.tolist(), atoms.tolist(), strict=True))
+                    latest[mover] = states.codes[states.starts[move] : states.starts[move + 1]].tolist(), atoms
             if other := latest[1 - mover]:
-                blames += [(other[code], losses) for code, losses in view.blame(match, move, list(other))]
+                for code, losses in view.blame(match, move, other[0]):
+                    blames.append((int(other[1][other[0].index(code)]), losses))
             match.play(move)
             self.steps += 1
         result = DRAW if match.result is None else match.result

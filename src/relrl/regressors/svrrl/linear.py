@@ -128,11 +128,16 @@ def td_errors(episode: Trajectory, trace: float, values: Floats) -> None:
 
 @kernel
 def _winnow_sweep(scorer: Scorer, cells: Floats, episode: Trajectory, rate: float, room: Ints) -> None:
-    """Balanced Winnow with a margin. A weight is `exp(s) - exp(-s)` for the state s: each mistake scales both parts."""
+    """Balanced Winnow with a margin. A weight is `exp(s) - exp(-s)` for the state s: each mistake scales both parts.
+
+    After a draw, any sum but 0 is a mistake. Two players who never finish would otherwise never change.
+    """
     for step in range(len(episode.players) - 1, -1, -1):
         active = room[: active_cells(scorer, episode.atoms[episode.starts[step] : episode.starts[step + 1]], room)]
-        sign = 2 * episode.outcomes[step] - 1
-        if sign * _total(scorer.weights, active) < WINNOW_MARGIN:
+        sign, total = 2 * episode.outcomes[step] - 1, _total(scorer.weights, active)
+        if not sign and abs(total) > 1e-9:
+            sign = -1.0 if total > 0 else 1.0
+        if sign * total < WINNOW_MARGIN:
             change = sign * rate * WINNOW_PACE / max(len(active), 1)
             for cell in active:
                 state = min(max(cells[cell, STATE] + cells[cell, PACE] * change, -MAX_EXPONENT), MAX_EXPONENT)

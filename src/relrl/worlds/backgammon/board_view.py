@@ -1,19 +1,13 @@
 """The views that show the board itself, with both sides' points as the mover numbers them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-
 from relrl.base.arrays import Ints, as_int
-from relrl.base.kernels import callback, kernel
-from relrl.worlds.backgammon.board import BAR, CHECKERS, OFF, SIZE, START, THEIR_BAR, THEIR_OFF, roll, turn_round
-from relrl.worlds.backgammon.codes import CodedView, put
+from relrl.base.kernels import callback, kernel, routine
+from relrl.worlds.backgammon.board import BAR, OFF, THEIR_BAR, THEIR_OFF, turn_round
+from relrl.worlds.backgammon.codes import put
 from relrl.worlds.backgammon.full_view import FullView, in_contact, put_contact, put_race, survey
-from relrl.worlds.backgammon.match import BackgammonMatch
-from relrl.worlds.backgammon.moves import Moves, legal_moves, make_move, new_moves
-from relrl.worlds.games import WIN, Match
-from relrl.worlds.views import GOES_ON, NO_MOVE, AfterStates, Attribute, Playout
+from relrl.worlds.backgammon.moves import make_move
+from relrl.worlds.backgammon.playout import BackgammonPlayout, CodedView, advance, close
+from relrl.worlds.views import Attribute
 
 _POINTS = dict.fromkeys(("own", "opponent"), (Attribute("point", coordinate=True), Attribute("checkers")))
 _BESIDE = dict.fromkeys(("bar", "opponent_bar", "off", "opponent_off"), (Attribute("checkers"),))
@@ -29,84 +23,59 @@ def _points(codes: Ints, end: int, own: int, position: Ints) -> int:
     return end
 
 
-@kernel
-def _describe(playout: "BackgammonPlayout", position: Ints, packed: Ints, count: int) -> None:
+@routine
+def _describe_board(playout: BackgammonPlayout, position: Ints, packed: Ints, count: int) -> None:
+    mine, codes, end = playout.boards[0], playout.codes, 0
+    for move in range(count):
+        make_move(position, packed[move], mine)
+        end = _points(codes, end, 0, mine)
+        for index, place in enumerate((BAR, THEIR_BAR, OFF, THEIR_OFF)):
+            end = put(codes, end, BESIDE + index, (abs(as_int(mine[place])),))
+        close(playout, move, end)
+
+
+@routine
+def _describe_measures(playout: BackgammonPlayout, position: Ints, packed: Ints, count: int) -> None:
     mine, theirs, codes, end = playout.boards[0], playout.boards[1], playout.codes, 0
     for move in range(count):
         make_move(position, packed[move], mine)
-        if playout.measured:
-            turn_round(mine, theirs)
-            own, other = survey(mine), survey(theirs)
-            if in_contact(own, other):
-                end = _points(codes, end, AFTER_MEASURES, mine)
-                end = put_contact(codes, end, mine, theirs, own, other, playout.shots)
-            else:
-                end = put_race(codes, end, mine, theirs, own, other)
+        turn_round(mine, theirs)
+        own, other = survey(mine), survey(theirs)
+        if in_contact(own, other):
+            end = _points(codes, end, AFTER_MEASURES, mine)
+            end = put_contact(codes, end, mine, theirs, own, other, playout.shots)
         else:
-            end = _points(codes, end, 0, mine)
-            for index, place in enumerate((BAR, THEIR_BAR, OFF, THEIR_OFF)):
-                end = put(codes, end, BESIDE + index, (abs(as_int(mine[place])),))
-        playout.starts[move + 1] = end
-        playout.results[move] = WIN if mine[OFF] == CHECKERS else GOES_ON
+            end = put_race(codes, end, mine, theirs, own, other)
+        close(playout, move, end)
 
 
 @callback
-def _turn(playout: "BackgammonPlayout", move: Ints) -> None:
-    room = Moves(playout.room[0], playout.room[1], playout.room[2])
-    if move[0] != NO_MOVE:
-        make_move(playout.position, room.packed[move[0]], playout.boards[0])
-        turn_round(playout.boards[0], playout.position)
-        playout.turns += 1
-    high, low = roll(playout.seed, playout.turns)
-    playout.moves, playout.mover = legal_moves(playout.position, high, low, room), playout.turns % 2
-    _describe(playout, playout.position, room.packed, playout.moves)
+def _board_turn(playout: BackgammonPlayout, move: Ints) -> None:
+    advance(playout, move[0])
+    _describe_board(playout, playout.position, playout.room[0], playout.moves)
 
 
-@dataclass
-class BackgammonPlayout(Playout):
-    position: Ints
-    boards: Ints
-    shots: Ints
-    room: Ints  # The arrays of `Moves`.
-    measured: int
-    seed: int = 0
-    turns: int = 0
-    turn = staticmethod(_turn)
+@callback
+def _measures_turn(playout: BackgammonPlayout, move: Ints) -> None:
+    advance(playout, move[0])
+    _describe_measures(playout, playout.position, playout.room[0], playout.moves)
 
-    def begin(self, seed: int) -> None:
-        self.position[:], self.seed, self.turns = START, seed, 0
+
+class _BoardPlayout(BackgammonPlayout):
+    turn, describe = staticmethod(_board_turn), staticmethod(_describe_board)
+
+
+class _MeasuresPlayout(BackgammonPlayout):
+    turn, describe = staticmethod(_measures_turn), staticmethod(_describe_measures)
 
 
 class BoardView(CodedView):
     """Nothing but the checkers on each point, on the bar and off."""
 
-    relations: Mapping[str, Sequence[Attribute]] = _POINTS | _BESIDE
-    measured = 0
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._playout = self.playout()
-
-    def playout(self) -> BackgammonPlayout:
-        return BackgammonPlayout(
-            *self._room,
-            0,
-            0,
-            START.copy(),
-            np.empty((2, SIZE), np.int8),
-            np.empty(BAR, np.int64),
-            np.array(new_moves()),
-            self.measured,
-        )
-
-    def after_states(self, match: Match) -> AfterStates:
-        assert isinstance(match, BackgammonMatch)
-        _describe(self._playout, match.position, match.packed, match.moves)
-        return self._first(match.moves)
+    kind, relations = _BoardPlayout, _POINTS | _BESIDE
 
 
-class MeasuresView(BoardView):
+class MeasuresView(CodedView):
     """That of `FullView`, but with the plain points in the place of its `point` and `opponent_point`."""
 
-    relations = FullView.relations | _POINTS
-    measured = 1
+    kind, relations = _MeasuresPlayout, FullView.relations | _POINTS

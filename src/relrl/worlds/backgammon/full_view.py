@@ -11,14 +11,13 @@ import numpy as np
 
 from relrl.base.arrays import Ints
 from relrl.base.bits import count_bits, highest_bit, lowest_bit
-from relrl.base.kernels import kernel
-from relrl.worlds.backgammon.board import BAR, CHECKERS, HOME, OFF, SIZE, THEIR_BAR, bit, turn_round, without_lowest
-from relrl.worlds.backgammon.codes import CodedView, put
-from relrl.worlds.backgammon.match import BackgammonMatch
+from relrl.base.kernels import callback, kernel, routine
+from relrl.worlds.backgammon.board import BAR, CHECKERS, HOME, OFF, THEIR_BAR, bit, turn_round, without_lowest
+from relrl.worlds.backgammon.codes import put
 from relrl.worlds.backgammon.measures import count_escapes, count_shots, longest_run
 from relrl.worlds.backgammon.moves import make_move
-from relrl.worlds.games import WIN, Match
-from relrl.worlds.views import GOES_ON, AfterStates, Attribute
+from relrl.worlds.backgammon.playout import BackgammonPlayout, CodedView, advance, close
+from relrl.worlds.views import Attribute
 
 # A relation of the opponent has the number of the mover's, plus THEIRS.
 _SIDE = {
@@ -55,24 +54,6 @@ class Side(NamedTuple):
     pips: int
     back: int
     """Checkers in the other's home or on the bar."""
-
-
-class FullView(CodedView):
-    relations = {  # noqa: RUF012
-        prefix + name: tuple(map(Attribute, attributes))
-        for prefix, group in (("", _SIDE), ("opponent_", _SIDE), ("", _BOTH))
-        for name, attributes in group.items()
-    }
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._boards = np.empty((2, SIZE), np.int8)
-        self._shots = np.empty(BAR, np.int64)
-
-    def after_states(self, match: Match) -> AfterStates:
-        assert isinstance(match, BackgammonMatch)
-        _describe(match.position, match.packed, match.moves, self._boards, self._shots, self._room)
-        return self._first(match.moves)
 
 
 @kernel
@@ -188,18 +169,36 @@ def put_contact(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, othe
     return _steps(codes, end, AHEAD_BY, 2 * standing, 10)
 
 
-@kernel
-def _describe(position: Ints, packed: Ints, count: int, boards: Ints, shots: Ints, states: AfterStates) -> None:
-    mine, theirs, end = boards[0], boards[1], 0
+@routine
+def _describe(playout: BackgammonPlayout, position: Ints, packed: Ints, count: int) -> None:
+    mine, theirs, codes, end = playout.boards[0], playout.boards[1], playout.codes, 0
     for move in range(count):
         make_move(position, packed[move], mine)
         turn_round(mine, theirs)
         own, other = survey(mine), survey(theirs)
         if in_contact(own, other):
-            end = _points(states.codes, end, 0, mine, _stage(own, other))
-            end = _points(states.codes, end, THEIRS, theirs, 2 - _stage(own, other))
-            end = put_contact(states.codes, end, mine, theirs, own, other, shots)
+            end = _points(codes, end, 0, mine, _stage(own, other))
+            end = _points(codes, end, THEIRS, theirs, 2 - _stage(own, other))
+            end = put_contact(codes, end, mine, theirs, own, other, playout.shots)
         else:
-            end = put_race(states.codes, end, mine, theirs, own, other)
-        states.starts[move + 1] = end
-        states.results[move] = WIN if mine[OFF] == CHECKERS else GOES_ON
+            end = put_race(codes, end, mine, theirs, own, other)
+        close(playout, move, end)
+
+
+@callback
+def _turn(playout: BackgammonPlayout, move: Ints) -> None:
+    advance(playout, move[0])
+    _describe(playout, playout.position, playout.room[0], playout.moves)
+
+
+class _Playout(BackgammonPlayout):
+    turn, describe = staticmethod(_turn), staticmethod(_describe)
+
+
+class FullView(CodedView):
+    kind = _Playout
+    relations = {  # noqa: RUF012
+        prefix + name: tuple(map(Attribute, attributes))
+        for prefix, group in (("", _SIDE), ("opponent_", _SIDE), ("", _BOTH))
+        for name, attributes in group.items()
+    }

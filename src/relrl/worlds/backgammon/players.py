@@ -44,7 +44,7 @@ class BuiltInPlayer:
 
     def move(self, match: Match, rng: Random) -> int:
         assert isinstance(match, BackgammonMatch)
-        return _choose(self.kind, match.position, match.packed, match.moves, match.seed, match.turn, self._after)
+        return choose(self.kind, match.position, match.packed, match.moves, match.seed, match.turn, self._after)
 
 
 @kernel
@@ -68,7 +68,7 @@ def pubeval_2000(position: Ints) -> float:
 
 
 @kernel
-def _choose(kind: int, position: Ints, packed: Ints, count: int, seed: int, turn: int, after: Ints) -> int:
+def choose(kind: int, position: Ints, packed: Ints, count: int, seed: int, turn: int, after: Ints) -> int:
     if kind == RANDOM:
         return draw(~seed, turn, count)  # Another stream than that of the dice.
     race, best, best_score = is_race(position), 0, -np.inf
@@ -89,7 +89,7 @@ def play_out(kinds: tuple[int, int], seed: int, moves: Moves, boards: Ints) -> i
     while position[THEIR_OFF] > -CHECKERS:
         high, low = roll(seed, turn)
         count = legal_moves(position, high, low, moves)
-        move = _choose(kinds[turn % 2], position, moves.packed, count, seed, turn, after)
+        move = choose(kinds[turn % 2], position, moves.packed, count, seed, turn, after)
         make_move(position, moves.packed[move], after)
         turn_round(after, position)
         turn += 1

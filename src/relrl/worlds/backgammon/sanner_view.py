@@ -8,55 +8,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from relrl.base.arrays import Ints
-from relrl.base.kernels import kernel
-from relrl.worlds.backgammon.board import BAR, CHECKERS, OFF, SIZE, THEIR_BAR, THEIR_BLOT, has, is_race
-from relrl.worlds.backgammon.codes import CodedView, fields_of, put
+from relrl.base.kernels import callback, kernel, routine
+from relrl.worlds.backgammon.board import BAR, OFF, THEIR_BAR, THEIR_BLOT, has, is_race
+from relrl.worlds.backgammon.codes import fields_of, put
 from relrl.worlds.backgammon.match import BackgammonMatch
 from relrl.worlds.backgammon.moves import PASS, make_move
-from relrl.worlds.games import WIN, Blame, Match
-from relrl.worlds.views import GOES_ON, AfterStates, Attribute
+from relrl.worlds.backgammon.playout import BackgammonPlayout, CodedView, advance, close
+from relrl.worlds.games import Blame, Match
+from relrl.worlds.views import NO_MOVE, Attribute
 
 EXPOSE, BLOCK, ATTACK = range(3)
 HIT_PENALTY = 10
 
 _POINT, _AHEAD, _NEAR = Attribute("point", 24), Attribute("ahead", 15), Attribute("near", 15)
 _ON_BAR = Attribute("on_bar", 2)
-
-
-class SannerView(CodedView):
-    """`ahead` counts the opposing checkers still to be passed, `near` those within 6, and `on_bar` those on the bar."""
-
-    relations = {  # noqa: RUF012
-        "expose": (_POINT, _AHEAD, _NEAR, _ON_BAR),
-        "block": (_POINT, _AHEAD, Attribute("size", 6), _NEAR, _ON_BAR),
-        "attack": (_POINT, _AHEAD, _NEAR, _ON_BAR),
-    }
-
-    blames = True
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._after = np.empty(SIZE, np.int8)
-
-    def after_states(self, match: Match) -> AfterStates:
-        assert isinstance(match, BackgammonMatch)
-        _describe(match.position, match.packed, match.moves, self._after, self._room)
-        return self._first(match.moves)
-
-    def ruled_move(self, match: Match) -> int | None:
-        """A pass makes no new after-state: counting it would count the last one again."""
-        assert isinstance(match, BackgammonMatch)
-        if match.packed[0] == PASS:
-            return 0
-        return _race_move(match.position, match.packed, match.moves, self._after) if is_race(match.position) else None
-
-    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
-        """A blot that is hit counts as losses for its atom: the further it had come, the more."""
-        assert isinstance(match, BackgammonMatch)
-        # The mover's point p is p steps along the other player's way.
-        hit = _hits(match.position, match.packed[move], self._after)
-        blots = [(code, fields[1]) for code in codes if (fields := fields_of(code))[0] == EXPOSE] if hit else []
-        return [Blame(code, HIT_PENALTY * point / 24) for code, point in blots if has(hit, point)]
 
 
 @kernel
@@ -68,9 +33,9 @@ def _hits(position: Ints, move: int, after: Ints) -> int:
     return hit
 
 
-@kernel
-def _describe(position: Ints, packed: Ints, count: int, after: Ints, states: AfterStates) -> None:
-    codes, end = states.codes, 0
+@routine
+def _describe(playout: BackgammonPlayout, position: Ints, packed: Ints, count: int) -> None:
+    codes, after, end = playout.codes, playout.boards[0], 0
     for move in range(count):
         make_move(position, packed[move], after)
         ahead = near = on_bar = -np.int64(after[THEIR_BAR])
@@ -87,8 +52,7 @@ def _describe(position: Ints, packed: Ints, count: int, after: Ints, states: Aft
                 end = put(codes, end, ATTACK, (travelled, ahead, near, on_bar - 1))
             ahead -= min(after[point], 0)
             near += (min(after[point - 6], 0) if point >= 6 else 0) - min(after[point], 0)
-        states.starts[move + 1] = end
-        states.results[move] = WIN if after[OFF] == CHECKERS else GOES_ON
+        close(playout, move, end)
 
 
 @kernel
@@ -106,3 +70,52 @@ def _race_move(position: Ints, packed: Ints, count: int, after: Ints) -> int:
         if key > best_key:
             best, best_key = move, key
     return int(best)
+
+
+@routine
+def _ruled_move(position: Ints, packed: Ints, count: int, after: Ints) -> int:
+    """A pass makes no new after-state: counting it would count the last one again."""
+    if packed[0] == PASS:
+        return 0
+    return _race_move(position, packed, count, after) if is_race(position) else NO_MOVE
+
+
+@callback
+def _turn(playout: BackgammonPlayout, move: Ints) -> None:
+    position, packed = playout.position, playout.room[0]
+    advance(playout, move[0])
+    while playout.moves:
+        ruled = _ruled_move(position, packed, playout.moves, playout.boards[0])
+        if ruled == NO_MOVE:
+            break
+        advance(playout, ruled)
+    _describe(playout, position, packed, playout.moves)
+
+
+class _Playout(BackgammonPlayout):
+    turn, describe = staticmethod(_turn), staticmethod(_describe)
+
+
+class SannerView(CodedView):
+    """`ahead` counts the opposing checkers still to be passed, `near` those within 6, and `on_bar` those on the bar."""
+
+    relations = {  # noqa: RUF012
+        "expose": (_POINT, _AHEAD, _NEAR, _ON_BAR),
+        "block": (_POINT, _AHEAD, Attribute("size", 6), _NEAR, _ON_BAR),
+        "attack": (_POINT, _AHEAD, _NEAR, _ON_BAR),
+    }
+
+    kind, blames = _Playout, True
+
+    def ruled_move(self, match: Match) -> int | None:
+        assert isinstance(match, BackgammonMatch)
+        move = _ruled_move(match.position, match.packed, match.moves, self._room.boards[0])
+        return None if move == NO_MOVE else move
+
+    def blame(self, match: Match, move: int, codes: Sequence[int]) -> Sequence[Blame]:
+        """A blot that is hit counts as losses for its atom: the further it had come, the more."""
+        assert isinstance(match, BackgammonMatch)
+        # The mover's point p is p steps along the other player's way.
+        hit = _hits(match.position, match.packed[move], self._room.boards[0])
+        blots = [(code, fields[1]) for code in codes if (fields := fields_of(code))[0] == EXPOSE] if hit else []
+        return [Blame(code, HIT_PENALTY * point / 24) for code, point in blots if has(hit, point)]

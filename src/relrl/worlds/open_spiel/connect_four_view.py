@@ -8,7 +8,7 @@ from relrl.base.arrays import Ints
 from relrl.base.bits import count_bits
 from relrl.base.kernels import callback, kernel
 from relrl.logic.atoms import Atom
-from relrl.worlds.games import DRAW, WIN, Match, View
+from relrl.worlds.games import DRAW, WIN, Match, Player, View
 from relrl.worlds.open_spiel.adapter import OpenSpielMatch
 from relrl.worlds.views import GOES_ON, NO_MOVE, AfterStates, Attribute, Playout
 
@@ -46,7 +46,7 @@ def _playable(discs: int) -> int:
 @callback
 def _turn(playout: "ConnectFourPlayout", move: Ints) -> None:
     if move[0] != NO_MOVE:
-        own = playout.own | playout.squares[move[0]]
+        own, playout.turns = playout.own | playout.squares[move[0]], playout.turns + 1
         playout.own, playout.opponent, playout.mover = playout.opponent, own, 1 - playout.mover
     theirs, end, playout.moves = playout.opponent, 0, 0
     squares, wins = _playable(playout.own | theirs), _threats(playout.own, BOARD)
@@ -77,7 +77,7 @@ class ConnectFourPlayout(Playout):
     turn = staticmethod(_turn)
 
     def begin(self, seed: int) -> None:
-        self.own = self.opponent = self.mover = 0
+        self.own = self.opponent = self.mover = self.turns = 0
 
 
 class SquaresView(View):
@@ -88,16 +88,19 @@ class SquaresView(View):
     }
 
     def __init__(self) -> None:
-        self._playout, self._no_move = self.playout(), np.array([NO_MOVE])
+        self._playout, self._no_move = self._new_playout(), np.array([NO_MOVE])
 
     def atom(self, code: int) -> Atom:
         relation, (column, row) = code // 64, divmod(code % 64, 7)
         name = list(self.relations)[relation]
         return (name,) if relation == MOVED_FIRST else (name, str(column + 1), str(row + 1))
 
-    def playout(self) -> ConnectFourPlayout:
+    def playout(self, opponent: Player | None = None, seat: int = 0) -> Playout | None:
+        return self._new_playout() if opponent is None else None
+
+    def _new_playout(self) -> ConnectFourPlayout:
         codes, starts = np.empty(COLUMNS * MOST_ATOMS, np.int64), np.zeros(COLUMNS + 1, np.int64)
-        return ConnectFourPlayout(codes, starts, np.empty(COLUMNS), 0, 0, np.empty(COLUMNS, np.int64))
+        return ConnectFourPlayout(codes, starts, np.empty(COLUMNS), 0, 0, 0, np.empty(COLUMNS, np.int64))
 
     def after_states(self, match: Match) -> AfterStates:
         assert isinstance(match, OpenSpielMatch)
