@@ -1,3 +1,4 @@
+import pickle
 from random import Random
 from types import SimpleNamespace
 
@@ -60,6 +61,7 @@ def test_a_compiled_duel_is_the_one_that_the_players_play_move_by_move(learner):
             assert player.play_out(game, opponent, seat, seed, Random(0)) == plain
             compared += 1
     assert compared > 10
+    assert not pickle.loads(pickle.dumps(player))._compiled
 
 
 def test_ties_are_broken_evenly():

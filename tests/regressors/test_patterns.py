@@ -174,3 +174,19 @@ def test_damaged_patterns_are_refused_or_still_safe_to_run():
 def test_patterns_need_td():
     with pytest.raises(relrl.OptionError, match="need fit=td"):
         relrl.train("backgammon", "svrrl:structure=patterns", episodes=1)
+
+
+@pytest.mark.parametrize("limit", ["MAX_PLACED_PAIRS", "MAX_LAYERS"])
+def test_patterns_that_would_fill_the_memory_are_refused(limit, monkeypatch, tmp_path):
+    relrl.train(Breakthrough(), episodes=110, output=tmp_path / "model")
+    monkeypatch.setattr(f"relrl.regressors.svrrl.patterns.matching.{limit}", 1)
+    with pytest.raises(relrl.ModelError, match="limit of 1"):
+        relrl.load(tmp_path / "model")
+
+
+def test_a_value_can_be_saved_after_an_error_among_new_atoms():
+    value = new_value(fit="td")
+    log_odds(value, {("h", "1")})
+    with pytest.raises(relrl.LimitError):
+        log_odds(value, {("h", "2"), ("wide", *"x" * 40)})
+    assert ("h", "2") in Tables.unpack(*Tables(value.settings).snapshot(value).pack())._detached.layout.atoms

@@ -1,5 +1,6 @@
 """The course of training: several restarts, each validated as it goes. Between them, the training set may grow."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
@@ -9,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from relrl.base.seeds import stream
 from relrl.features.expressions.feature import Feature, Weights, any_relaxed
-from relrl.learners.gradient.ablation import Ablation
+from relrl.learners.gradient.ablation import LEAST_CASES, Ablation
 from relrl.learners.gradient.collectors import Batch, Case
 from relrl.learners.gradient.curriculum import Curriculum, validation_cases
 from relrl.learners.gradient.natural_gradient import NaturalGradient
@@ -33,7 +34,7 @@ STALLED = 3
 STEPS_PER_CHOICE = 10
 """The rules are weighed on at most one choice for so many steps of training, so that a short training stays short."""
 OBJECTS_WEIGHED = 1500
-"""In all the cases that rules are weighed on anew: one long run tells as much as many short ones."""
+"""In the fewest cases that rules are weighed on anew. One long run tells as much as many short ones."""
 
 
 class GradientLearner(Learner):
@@ -185,7 +186,8 @@ def importance_in(world: World, rules: Rules, settings: GradientSettings, seed: 
     training_set = GrowingSet(tasks, book, settings, seed) if tasks else TrainingSet(world, book, settings, seed)
     collector = training_set.collector(any_relaxed(rules.weights))
     cases = validation_cases(collector, rng := stream(seed, "validation"))
-    most = max(OBJECTS_WEIGHED // (training_set.most_objects() or 1), len(tasks))
+    if OBJECTS_WEIGHED // (training_set.most_objects() or 1) < LEAST_CASES:  # Then each problem as it is must do.
+        cases = cases[: min(len(collector), collector.pace.most_tested) : math.ceil(len(collector) / len(tasks))]
     with Parallel(collector) as parallel:
-        ablation = Ablation(collector, parallel, rng.sample(cases, len(cases))[:most], rules.weights)
+        ablation = Ablation(collector, parallel, rng.sample(cases, len(cases)), rules.weights)
         return {feature: ablation.importance(feature) for feature in rules.weights}

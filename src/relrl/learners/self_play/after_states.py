@@ -38,6 +38,10 @@ class ValuePlayer:
         self._opponent: Player | None = None
         self._compiled: list[CompiledMatches] = []  # Against that opponent, by seat.
 
+    def __reduce__(self) -> tuple[type["ValuePlayer"], tuple[RelationalValue]]:
+        """Compiled matches hold an address in this process."""
+        return type(self), (self._value,)
+
     def play_out(self, game: Game, opponent: Player, seat: int, seed: int, rng: Random) -> tuple[float, int] | None:
         """As `Game.play_out`, if the view has the opponent compiled."""
         if opponent is not self._opponent:

@@ -19,6 +19,7 @@ from relrl.worlds.views import Attribute
 
 def store(value: RelationalValue) -> Packed:
     layout = value.layout
+    value.fit.catch_up()  # An error in the world may have come between a new atom and that.
     # The blanks of conjunctions' cells are left out: `pairs` says where they are.
     names, arrays = pack_atoms([*layout.atoms[1:], *filter(None, layout.patterns)])
     values = {

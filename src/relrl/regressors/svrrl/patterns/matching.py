@@ -13,11 +13,15 @@ import numpy as np
 
 from relrl.base.arrays import Flags, Floats, Hashes, Ints, Singles, with_room
 from relrl.base.bundles import Bundle
+from relrl.base.errors import LimitError
 from relrl.base.kernels import kernel, routine
 from relrl.regressors.svrrl.patterns.language import AT, MAX_CONDITIONS, REACH, SOMEWHERE, WHERE, Condition, Pattern
 from relrl.regressors.svrrl.patterns.terms import PLACED, Terms, X, Y
 
 LANES = 64
+MAX_PAIRS, MAX_PLACED_PAIRS = 100_000_000, 5_000_000
+"""Of one relation's atoms and selectors."""
+MAX_LAYERS = 10_000
 PARENT, ROW, KIND, SOURCE, OFFSET, FLIP, SKIP = range(7)
 ONE_MATCH, EVERY_PLACE = 0, 1  # The rows of `matches` that a first condition narrows.
 
@@ -115,6 +119,9 @@ class Matcher:
             listed = terms.layout.relations[key].atoms
             atoms = np.array(listed[bisect_left(listed, first) :])
             numbers = terms.numbers[atoms, : key[1]]
+            for kind, most in ((SOMEWHERE, MAX_PAIRS), (AT, MAX_PLACED_PAIRS)):
+                if key in self._intervals[kind] and len(listed) * len(self._intervals[kind][key].selectors) > most:
+                    raise LimitError(f"a relation's atoms times its conditions exceed the patterns' limit of {most:,}.")
             if intervals := self._intervals[SOMEWHERE].get(key):
                 flags = np.zeros((len(atoms), 64 * len(boards.flags)), np.bool_)
                 flags[:, intervals.selectors] = intervals.hold(numbers)
@@ -123,6 +130,8 @@ class Matcher:
                 taken, planes = intervals.hold(numbers) * terms.places[atoms, PLACED, None], 1 + intervals.selectors
                 rows = (tuple(compress(planes.tolist(), row)) for row in taken.tolist())
                 boards.layer_of[atoms] = [self._layers.setdefault(row, len(self._layers)) for row in rows]
+        if len(self._layers) > MAX_LAYERS:
+            raise LimitError(f"patterns tell more kinds of atom apart than the limit of {MAX_LAYERS:,}.")
         if len(self._layers) > len(boards.layers):
             boards.layers = np.zeros((len(self._layers), *boards.layers.shape[1:]), np.uint64)
             boards.members = np.array([(plane, layer) for planes, layer in self._layers.items() for plane in planes])

@@ -29,11 +29,11 @@ class WeightedPatterns:
 
     def assign(self, columns: Mapping[Pattern, Floats]) -> None:
         self.terms.catch_up()
-        self.patterns = sorted(columns)
+        self.matcher = Matcher(self.terms, patterns := sorted(columns))
+        self.patterns = patterns
         # By [WEIGHT ... CURVATURE, pattern].
         self.numbers: Floats = np.array([columns[each] for each in self.patterns]).reshape(-1, 5).T.copy()
         self.weights = self.numbers[WEIGHT]
-        self.matcher = Matcher(self.terms, self.patterns)
 
     def columns(self) -> dict[Pattern, Floats]:
         return dict(zip(self.patterns, self.numbers.T, strict=True))
