@@ -240,3 +240,22 @@ class Wager(relrl.SimpleGame):
 
     def atoms(self, state, player):
         return [("at", state, player)]
+
+
+class Desk(relrl.SimpleWorld):
+    """Calls come and go. One pays best if its agent knows the topic. It does not say that it has no goal."""
+
+    max_steps = 10
+
+    def start(self, rng):
+        return self.step({("knows", f"a{agent}", f"t{agent}") for agent in range(3)}, ("wait",), rng).state
+
+    def actions(self, state):
+        calls = [atom[1] for atom in state if atom[0] == "about"]
+        return [("wait",), *(("answer", f"a{agent}", call) for agent in range(3) for call in calls)]
+
+    def step(self, state, action, rng):
+        calls = {f"c{number}": f"t{rng.randrange(3)}" for number in rng.sample(range(9), rng.randint(1, 2))}
+        known = {atom for atom in state if atom[0] == "knows"}
+        reward = 0 if action == ("wait",) else 1 + 4 * (("about", action[2], "t" + action[1][1:]) in state)
+        return relrl.Step(known | {("about", *call) for call in calls.items()}, reward)

@@ -12,7 +12,7 @@ from relrl.features.colours.distance import ColourDistance
 from relrl.features.colours.histograms import Histograms
 from relrl.worlds.blocks import Blocks
 from tests import twins
-from tests.worlds_for_tests import Corridor, Gamble, NamedArms, NamedCells
+from tests.worlds_for_tests import Corridor, Desk, Gamble, NamedArms, NamedCells
 
 OBJECTS = st.sampled_from("abcd")
 
@@ -74,6 +74,10 @@ def test_a_state_with_too_many_colours_is_refused(monkeypatch):
 def test_rules_that_go_by_names_are_noticed(slip):
     assert find_aliased(NamedCells(slip), ColourDistance())
     assert find_unrelated_value(NamedCells(slip))
+
+
+def test_objects_that_come_and_go_are_not_taken_for_rules_that_go_by_names():
+    assert find_unrelated_value(Desk()) is None
 
 
 def test_a_small_difference_in_chances_is_noticed():

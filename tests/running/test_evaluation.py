@@ -6,7 +6,7 @@ from scipy import stats
 
 import relrl
 from relrl.planning import state_space
-from tests.worlds_for_tests import Corridor, Gamble
+from tests.worlds_for_tests import Corridor, Desk, Gamble
 
 
 class Always:
@@ -104,3 +104,20 @@ def test_noop_takes_the_action_that_does_nothing(names, reward):
             return relrl.Step(set(), len(action[0]), success=True)
 
     assert relrl.evaluate("noop", Named(), episodes=5).mean_reward == reward
+
+
+def test_rules_match_two_arguments_in_a_world_that_turns_out_to_have_only_rewards():
+    model = relrl.train(Desk(), episodes=1500)
+    result = relrl.evaluate(model, Desk(), episodes=20)
+    assert (result.mean_reward, result.has_goal) == (50, False)
+    assert relrl.assess(model, Desk()).mean_reward == 50
+
+
+def test_a_policy_is_taken_from_a_file_and_swapped_arguments_are_named(tmp_path):
+    (path := tmp_path / "idle.py").write_text("class Idle:\n def choose(self, s, rng): return ('wait',)\nclass No: ...")
+    assert relrl.evaluate(f"{path}:Idle", Desk(), episodes=2).mean_reward == 0
+    with pytest.raises(relrl.OptionError, match="not a policy"):
+        relrl.evaluate(f"{path}:No", Desk())
+    relrl.train("blocks", episodes=0, output=tmp_path / "a.relrl")
+    with pytest.raises(relrl.OptionError, match="The model comes first"):
+        relrl.evaluate("blocks", tmp_path / "a.relrl")

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 def evaluate(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A file written by relrl train; or random, or noop to do nothing.")
+        str,
+        typer.Argument(
+            metavar="MODEL", help="A model's file; a policy's file.py:Class; random; or noop to do nothing."
+        ),
     ],
     world: WorldSpec,
     problems: Problems = None,
@@ -53,7 +56,7 @@ def evaluate(
     from relrl.running.baseline import BASELINES
     from relrl.running.figures import duel_figures, episode_figures
     from relrl.running.solving import DEFAULT_SECONDS
-    from relrl.worlds.catalog import is_pddl
+    from relrl.worlds.catalog import is_pddl, script_in
     from relrl.worlds.pddl.folders import ProblemFiles
 
     attempts: list[relrl.Attempt] = []
@@ -61,7 +64,11 @@ def evaluate(
     source = ProblemFiles(world, problems or ()) if is_pddl(world, problems or ()) else None
     with counting_bar("Evaluating") as show:
         shared: dict[str, Any] = {"max_steps": max_steps, "seed": seed, "scheduler": scheduler, "progress": show}
-        once = model not in BASELINES and (episodes, against, plies, think, opening) == (None, None, 1, 0, 0)
+        once = (
+            model not in BASELINES
+            and not script_in(model)
+            and (episodes, against, plies, think, opening) == (None, None, 1, 0, 0)
+        )
         if source and once and (search or output is not None or _is_about_plans(source)):
             seconds = DEFAULT_SECONDS if search and seconds is None else seconds
             attempts = relrl.solve_all(

@@ -66,7 +66,7 @@ def train(
     from relrl.models.model import Run
     from relrl.running.training import budget, recipes_for
     from relrl.worlds.catalog import files_of, stage_of
-    from relrl.worlds.protocol import has_goal
+    from relrl.worlds.checker import counts_successes
     from relrl.worlds.walks import walking_once
 
     started, status = now(), 0
@@ -91,7 +91,7 @@ def train(
 
         def progress(run: Run) -> None:
             done = max(run.episodes / most_episodes, run.seconds / (most_seconds or 1))
-            successes = "" if self_play or not has_goal(made) else f", {run.successes:,} successes"
+            successes = "" if self_play or not run.successes else f", {run.successes:,} successes"
             # In self-play it is one half, whatever has been learned.
             earned = "" if self_play or run.mean_return is None else f", mean return {run.mean_return:.4g}"
             show(done, f"episode {run.episodes:,}{successes}{earned}, size {run.size:,}")
@@ -117,7 +117,7 @@ def train(
     if saved and rivals:
         note(f"Kept {model.recipe.learner}.")
     if saved and not as_json:
-        say(_sentence(model, saved, self_play, has_goal(made)))
+        say(_sentence(model, saved, self_play, counts_successes(made, model.run.successes if model.run else 0)))
     verdict = None
     if saved and not status and model.run and model.run.steps and not isinstance(made, relrl.Game):
         with progress_bar("Trying the policy"):

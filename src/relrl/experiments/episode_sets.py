@@ -37,7 +37,7 @@ from relrl.running.evaluation import (
     require_limits,
     run_episodes,
     share_out,
-    summarise,
+    summarise_in,
     warn_of_skipped,
 )
 from relrl.worlds.protocol import World
@@ -146,7 +146,7 @@ def _share_out(setup: _Setup, workers: Workers, progress: Callable[[int, int], N
         rows[batch.place] += results[batch]
     if isinstance(tested, Sides):
         return summarise_games(list(map(Played._make, rows[0])))
-    return summarise(list(chain.from_iterable(counted_tests(map(Test._make, each)) for each in rows)))
+    return summarise_in(world, list(chain.from_iterable(counted_tests(map(Test._make, each)) for each in rows)))
 
 
 @lru_cache(maxsize=1)

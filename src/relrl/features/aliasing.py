@@ -111,21 +111,26 @@ def _differ(first: Pair, second: Pair, distance: Distance) -> tuple[bool, int]:
 def find_unrelated_value(world: World) -> tuple[Atom, Atom] | None:
     """An atom that a step replaces by one about an object never mentioned before, as at(c3) by at(c4).
 
-    No atom relates the two objects, so the step can only have gone by their names.
+    No atom relates the two objects, so the step can only have gone by their names. That does not follow where such
+    atoms also come and go one by one, as customers do.
     """
-    before = None
+    before, found, varying = None, dict[str, tuple[Atom, Atom]](), set[str]()
     for episode, outcome in random_walks(world, stream(0, "aliasing")):
         after = _labelled(episode.situation)
         if outcome is not None and before is not None and episode.status is Status.RUNNING:
             known = _objects(chain(before.state, before.goal, before.facts, before.actions))
             known |= constants_of(world)
             gone = known - _objects(chain(after.state, after.goal, after.facts))
-            for new in sorted(atom for atom in after.state - before.state if not known.issuperset(atom[1:])):
-                for old in sorted(before.state - after.state):
+            added, removed = sorted(after.state - before.state), sorted(before.state - after.state)
+            counts = Counter(atom[0] for atom in added)
+            counts.subtract(atom[0] for atom in removed)
+            varying.update(name for name, count in counts.items() if count)
+            for new in (atom for atom in added if not known.issuperset(atom[1:])):
+                for old in removed:
                     if old[0] == new[0] and not gone.isdisjoint(old[1:]):
-                        return old, new
+                        found.setdefault(new[0], (old, new))
         before = after
-    return None
+    return next((pair for name, pair in found.items() if name not in varying), None)
 
 
 def _objects(atoms: Iterable[Atom]) -> set[str]:
@@ -147,7 +152,8 @@ def goes_by_names(world: World, distance: Callable[[], Distance]) -> bool:
         return False
     warn(
         f"{name_of(world)}: {evidence}. Objects are therefore told apart by name, and the model will not carry over "
-        "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`."
+        "to other objects. To have it carry over, describe them with atoms, or list the special ones in `constants`. "
+        "If names do not matter after all, give the option names=false."
     )
     return True
 

@@ -15,10 +15,11 @@ from relrl.models.model import Model, as_model
 from relrl.running.evaluation import Share, Test, counted_tests, run_episodes, share_out
 from relrl.running.solving import solve
 from relrl.worlds.arguments import as_world
+from relrl.worlds.checker import counts_successes
 from relrl.worlds.games import Game
 from relrl.worlds.pddl.joining import joined
 from relrl.worlds.pddl.problem_world import ProblemWorld
-from relrl.worlds.protocol import HasProblems, World, declares_chance, has_goal
+from relrl.worlds.protocol import HasProblems, World, declares_chance
 
 MOST_EPISODES, MOST_PROBLEMS = 100, 200
 SLOWEST_SHARE = 0.3
@@ -97,9 +98,10 @@ def assess(model: Model | PathLike, world: World | PathLike, *, seconds: float =
         with TimeLimit((end - now()) / 2), suppress(LimitError):
             larger += _joined(model, [share.problem for share, test in tests if test.solved])
     trained, on_larger = _tally(tests), _tally(list(_tests(model, larger, end)))
-    reward = None if has_goal(world) or not tests else fmean(test.reward for _, test in tests)
+    has_goal = counts_successes(world, trained.solved + on_larger.solved)
+    reward = None if has_goal or not tests else fmean(test.reward for _, test in tests)
     finished = model.run and model.run.finished
-    advice = _advice(trained, on_larger, finished, has_goal(world), is_certain)
+    advice = _advice(trained, on_larger, finished, has_goal, is_certain)
     return Assessment(trained, on_larger, are_joined, not is_certain, reward, finished, learned_on or None, advice)
 
 

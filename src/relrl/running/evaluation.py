@@ -23,7 +23,8 @@ from relrl.running.baseline import BASELINES, is_named
 from relrl.running.duels import DEFAULT_GAMES, Contestant, Duel, play_games, player_for, summarise_games
 from relrl.running.figures import episode_figures
 from relrl.worlds.arguments import as_world
-from relrl.worlds.checker import check_users_world
+from relrl.worlds.catalog import from_script, script_in
+from relrl.worlds.checker import check_users_world, counts_successes
 from relrl.worlds.games import Game, Player, require_game
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, declares_chance, has_goal, name_of
 
@@ -123,7 +124,7 @@ def evaluate(
     warn_of_skipped(shares := share_out(world, episodes))
     runs = (run_episodes(tested, share, range(share.episodes), seconds, max_steps, seed) for share in shares)
     tests = chain.from_iterable(map(counted_tests, runs))
-    return summarise(_reported(tests, sum(share.episodes for share in shares), progress))
+    return summarise_in(world, _reported(tests, sum(share.episodes for share in shares), progress))
 
 
 def _reported(results: Iterable[Any], total: int, progress: Callable[[int, int], None] | None) -> list[Any]:
@@ -160,6 +161,10 @@ def prepare(
         player = player_for(game, model, plies, think)
         return Sides(game, player, player_for(game, game.default_opponent if against is None else against), opening)
     model = BASELINES[str(model)]() if is_named(model, BASELINES) else model
+    if isinstance(model, str) and script_in(model):
+        if not isinstance(made := from_script(model, "policy"), Chooser):
+            raise OptionError(f"{model} is not a policy, which has choose(situation, rng). The world comes second.")
+        model = made
     policy = model if isinstance(model, Chooser) else as_model(model).policy(world)
     return Thinker(policy, think) if think else policy
 
@@ -220,6 +225,12 @@ def _test(
     fewest = world.optimal_steps(bound.start) if bound.start and isinstance(world, KnowsOptimum) else None
     solved, max_steps = bound.status is Status.SUCCESS, int(bound.max_steps or max_steps or 0)
     return Test(name, solved, bound.steps, float(bound.reward), fewest, max_steps, stopped, has_goal(world))
+
+
+def summarise_in(world: World, tests: list[Test]) -> Evaluation:
+    """A world that has not said whether it has a goal may turn out to have only rewards."""
+    counts = counts_successes(world, sum(test.solved for test in tests))
+    return summarise(tests if counts else [test._replace(has_goal=False) for test in tests])
 
 
 def summarise(tests: list[Test]) -> Evaluation:

@@ -88,6 +88,11 @@ def is_about_rewards(world: World) -> bool:
     return len(rewards) > 2
 
 
+def counts_successes(world: World, successes: float) -> bool:
+    """Whether it is worth saying that a run had so many."""
+    return has_goal(world) and bool(successes or not is_about_rewards(world))
+
+
 def can_branch(world: World) -> bool:
     """Whether its episodes have forks whose luck can be set. One with a copy of `rng` would know the draws to come."""
     episode = world.begin(rng := stream(0, "forks"))

@@ -35,6 +35,8 @@ class ProblemFiles:
         if any(map(is_text, arguments := [first, *as_list(others)])):
             raise OptionError(NEEDS_FILES)
         head, *given = map(as_path, arguments)
+        if head.suffix.lower() in (".relrl", ".rules"):
+            raise OptionError(f"{head} is named as a model, where a world is expected. The model comes first.")
         self.read_domain, kinds = cache(read_domain), cache(kinds_defined)
         self.named = None if os.path.isdir(head) or kinds(head) == {"problem"} else head
         if self.named:

@@ -49,7 +49,8 @@ def definitions(source: Source) -> dict[str, Definition]:
         if node[:1] == ["in-package"]:
             continue
         if node[:1] != ["define"]:
-            raise source.error("expected 'define'.", node, 0)
+            is_flat = all(isinstance(each, str) for each in node)
+            raise source.error("expected 'define'." + " If this is a plan, give it after --plan." * is_flat, node, 0)
         header = source.child(node, 1, "(domain NAME) or (problem NAME)")
         kind = source.word(header, 0, "'domain' or 'problem'")
         if kind not in ("domain", "problem"):

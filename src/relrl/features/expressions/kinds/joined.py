@@ -35,12 +35,16 @@ class Joined(Truth, keyword="joined"):
 
     @classmethod
     def proposals(cls, grammar: Grammar, action: Action) -> Iterator[Self]:
-        """The first role says where to: an open goal does, and so may a static atom in a formula of the goal."""
+        """The first role says where to: an open goal does, and so may a static atom in a formula of the goal.
+
+        Without schemas, any two may matter: no precondition has made that neighbour an argument.
+        """
         fillers, in_goals = grammar.fillers(action), grammar.signature.in_goals
         for first, second in permutations(fillers, 2):
             for role, other in product(grammar.roles_from(fillers[first]), grammar.roles_from(fillers[second])):
                 status = role.relation.status
                 says_where = status == "open" or (status == "true" and role.relation.name in in_goals)
+                says_where |= status == "true" and first < second and not grammar.signature.operators
                 if says_where and other.relation.status == "true" and grammar.ends(role) & grammar.ends(other):
                     yield cls(first, role, second, other)
 

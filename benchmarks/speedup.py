@@ -1,4 +1,4 @@
-"""The TD family's processor time beside another checkout's: `python -m benchmarks.td_speed OTHER [CASE...]`.
+"""Processor times beside another checkout's: `python -m benchmarks.speedup OTHER [CASE...]`.
 
 A case is a name in `CASES`, or the start of some. Each runs in a new process for each side, and gives a checksum of its
 result, so that it shows whether both sides compute the same.
@@ -20,6 +20,7 @@ from random import Random
 
 import relrl
 from relrl.experiments.relational_td import protocol
+from relrl.experiments.svrrl import protocol as svrrl_protocol
 
 ROOT = Path(__file__).parents[1]
 SAMPLED_TRIALS = 2
@@ -94,6 +95,20 @@ def relational_td():
     return total, results
 
 
+def svrrl():
+    """The first of its five trials, for each player."""
+    for player in svrrl_protocol.PLAYERS:
+        svrrl_protocol.run_trial(svrrl_protocol.Trial(player, 0, 110, 0))  # Compiles.
+    seconds, rows = timed(list, map(svrrl_protocol.run_trial, svrrl_protocol.plan(1, svrrl_protocol.GAMES, 0)))
+    return seconds, [each[-1].against_pubeval for each in rows]
+
+
+def backgammon():
+    relrl.train(relrl.make("backgammon"), episodes=250)  # Compiles.
+    seconds, model = timed(relrl.train, relrl.make("backgammon"), episodes=5000)
+    return seconds, model.size
+
+
 EPISODES = dict.fromkeys(("q", "sarsa", "backward", "td-lambda"), 300) | {"q-rrl": 100, "state-td": 20}
 EPISODES |= dict.fromkeys(("q/tg", "q/trendi", "q/kbr"), 150)
 CASES = {
@@ -102,6 +117,8 @@ CASES = {
     "trendi of 900,000 loaded, s": partial(large_trendi, 900_000, acts=False),
     "trendi of 30,000 loaded and asked, s": partial(large_trendi, 30_000, acts=True),
     "relational-td, s": relational_td,
+    "5,000 games of backgammon, s": backgammon,
+    "svrrl, s": svrrl,
 }
 
 
