@@ -35,6 +35,17 @@ class Plant(runpy.run_path(str(ROOT / "src/relrl/examples/plant.py"))["Plant"]):
         return [tuple(map(str, atom)) for atom in super().start(rng)]
 
 
+class Marks(list):
+    def __call__(self, run):
+        self.append((time.process_time(), run.steps))
+
+    def __bool__(self):
+        return True
+
+    def milliseconds(self):
+        return 1000 * (self[-1][0] - self[0][0]) / (self[-1][1] - self[0][1])
+
+
 def timed(function, *arguments, **options):
     started = time.process_time()
     result = function(*arguments, **options)
@@ -46,21 +57,26 @@ def blocks(size):
 
 
 def on_plant(learner, episodes):
+    """The whole call, with its checks of the world; and the milliseconds a step, from the first episode on."""
     relrl.train(blocks(3), *learner.split("/"), episodes=30)  # Compiles.
     relrl.train(blocks(3), "q", "rib:distance=colours", episodes=30)
-    seconds, model = timed(relrl.train, Plant(), *learner.split("/"), episodes=episodes)
-    return seconds, (model.size, model.steps, relrl.evaluate(model, Plant(), episodes=3).mean_reward)
+    seconds, model = timed(relrl.train, Plant(), *learner.split("/"), episodes=episodes, progress=(marks := Marks()))
+    return [seconds, marks.milliseconds()], (
+        model.size,
+        model.steps,
+        relrl.evaluate(model, Plant(), episodes=3).mean_reward,
+    )
 
 
 def step_of_rib(size):
     """In milliseconds, carrying on from 5 blocks as `benchmarks.growth` does."""
-    small, marks = relrl.train(blocks(5), "q", episodes=1000), []
+    small, marks = relrl.train(blocks(5), "q", episodes=1000), Marks()
     model = relrl.train(
         blocks(size), "q:max_steps=20", episodes=11 if size > 5 else 300, start_from=small,
-        progress=lambda run: marks.append((time.process_time(), run.steps)),
+        progress=marks,
     )  # fmt: skip
     values = [each.value for each in model.learned.items]
-    return 1000 * (marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1]), values
+    return marks.milliseconds(), values
 
 
 def large_trendi(prototypes, acts):
@@ -112,7 +128,10 @@ def backgammon():
 EPISODES = dict.fromkeys(("q", "sarsa", "backward", "td-lambda"), 300) | {"q-rrl": 100, "state-td": 20}
 EPISODES |= dict.fromkeys(("q/tg", "q/trendi", "q/kbr"), 150)
 CASES = {
-    **{f"plant {learner}, s": partial(on_plant, learner, episodes) for learner, episodes in EPISODES.items()},
+    **{
+        f"plant {learner}, s and ms a step": partial(on_plant, learner, episodes)
+        for learner, episodes in EPISODES.items()
+    },
     **{f"step with {size} blocks, ms": partial(step_of_rib, size) for size in (5, 50)},
     "trendi of 900,000 loaded, s": partial(large_trendi, 900_000, acts=False),
     "trendi of 30,000 loaded and asked, s": partial(large_trendi, 30_000, acts=True),
@@ -132,11 +151,12 @@ if __name__ == "__main__":
     if sys.argv[1] == "--one":
         logging.getLogger("relrl").setLevel(logging.ERROR)
         figure, result = CASES[sys.argv[2]]()
-        print(json.dumps([figure, zlib.crc32(json.dumps(result).encode())]))
+        print(json.dumps([figure if isinstance(figure, list) else [figure], zlib.crc32(json.dumps(result).encode())]))
     else:
         print("case | other | this | ratio | same result")
         for name in (name for name in CASES if name.startswith(tuple(sys.argv[2:]) or "")):
             (theirs, their_result), (ours, our_result) = run_in(sys.argv[1], name), run_in(ROOT, name)
-            print(
-                f"{name} | {theirs:.3g} | {ours:.3g} | {theirs / ours:.1f} | {their_result == our_result}", flush=True
-            )
+            for other, this in zip(theirs, ours, strict=True):
+                print(
+                    f"{name} | {other:.3g} | {this:.3g} | {other / this:.2f} | {their_result == our_result}", flush=True
+                )

@@ -27,8 +27,9 @@ from relrl.worlds.protocol import (
 from relrl.worlds.situations import Situation
 from relrl.worlds.walks import random_walks
 
-SAMPLES = (100, 400, 1600)
-WORTH_PURSUING, BEYOND_DOUBT = 1.5, 5  # Standard errors.
+SAMPLES = {100: 1.5, 400: 2.2, 1600: 0}
+"""Each with the gap that is worth pursuing, in standard errors. Four times the samples double a real one."""
+BEYOND_DOUBT = 5
 FIRST_TESTS = 8  # These are made even if one try of each pair agrees.
 MOST_TESTS = 40
 MOST_PAIRS = 3000
@@ -93,7 +94,7 @@ def _differ(first: Pair, second: Pair, distance: Distance) -> tuple[bool, int]:
     """Samples until the gap is either beyond doubt or too small to pursue. Also returns the tries."""
     ours: list[Result] = []
     theirs: list[Result] = []
-    for size in SAMPLES:
+    for size, worth_pursuing in SAMPLES.items():
         ours += [_try(first, distance) for _ in range(size - len(ours))]
         theirs += [_try(second, distance) for _ in range(size - len(theirs))]
         common = [end for end, _ in Counter(end for _, end in ours + theirs).most_common(5)]
@@ -103,7 +104,7 @@ def _differ(first: Pair, second: Pair, distance: Distance) -> tuple[bool, int]:
         )
         gaps = np.abs(left.mean(axis=0) - right.mean(axis=0)) - 1e-9 * np.abs(left).max(axis=0)
         errors = np.sqrt((left.var(axis=0) + right.var(axis=0)) / size)
-        if (differ := bool((gaps > BEYOND_DOUBT * errors).any())) or (gaps <= WORTH_PURSUING * errors).all():
+        if (differ := bool((gaps > BEYOND_DOUBT * errors).any())) or (gaps <= worth_pursuing * errors).all():
             break
     return differ, 2 * size
 

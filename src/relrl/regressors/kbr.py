@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
 
@@ -17,7 +18,7 @@ from relrl.regressors.protocol import Arrays, Regressor
 from relrl.worlds.protocol import World, named_in
 from relrl.worlds.situations import Situation
 
-MAX_CAPACITY = 5000
+MAX_CAPACITY, STATES_KEPT = 5000, 4
 SAME = 1e-5
 """Pairs whose counts are this close, in squared distance, are one example."""
 
@@ -47,6 +48,9 @@ class Kbr(Regressor):
         self._norms, self._values, self._weights, self._ones = np.zeros((4, room))
         self._seen: WeakKeyDictionary[Situation, Singles] = WeakKeyDictionary()
         self._kept: WeakKeyDictionary[Situation, Floats] = WeakKeyDictionary()
+        self._recent = lru_cache(STATES_KEPT)(
+            lambda state, goal, facts, *actions: Situation(state, actions, goal, facts)
+        )
         start = list(examples)
         self._take(start[: settings.capacity])
         for example in start[settings.capacity :]:
@@ -61,19 +65,19 @@ class Kbr(Regressor):
         if not size:
             return np.zeros(len(situation.actions))
         prior, weights = self._posterior()
-        predictions: Floats = prior + np.exp(-self._settings.sharpness * self._distances(situation)) @ weights
+        predictions: Floats = prior + np.exp(-self._settings.sharpness * self._compared(situation)[1]) @ weights
         return predictions.clip(max=self._values[:size].max())
 
     def learn(self, situation: Situation, action: int, target: float) -> None:
         checkpoint()
-        distances, size = self._distances(situation)[action], len(self)
+        (counts, distances), size = (each[action] for each in self._compared(situation)), len(self)
         if size and distances[place := int(distances.argmin())] < SAME:
             old = self.examples[place]
             self.examples[place] = new = old.moved_towards(target)
             self._values[place] = new.value
             self._weights[:size] += (new.value - old.value) * self._inverse[place, :size]
         else:
-            self._add(example_of(situation, action, target), self._seen[situation][action])
+            self._add(example_of(situation, action, target), counts)
 
     def _posterior(self) -> tuple[float, Floats]:
         """The prior mean, and the weight of each example's covariance."""
@@ -81,12 +85,14 @@ class Kbr(Regressor):
         prior = float(self._values[:size].min())
         return prior, self._weights[:size] - prior * self._ones[:size]
 
-    def _distances(self, situation: Situation) -> Floats:
+    def _compared(self, situation: Situation) -> tuple[Singles, Floats]:
+        """Its actions' counts, and their squared distances. A world often stays in a state, so equal ones are one."""
+        situation = self._recent(situation.state, situation.goal, situation.facts, *situation.actions)
         if situation not in self._seen:
             self._seen[situation] = self._walks.counts(situation)
         if situation not in self._kept:
             self._kept[situation] = self._squared_distances(self._seen[situation])
-        return self._kept[situation]
+        return self._seen[situation], self._kept[situation]
 
     def _squared_distances(self, counts: Singles) -> Floats:
         _compare(counts, self._counts, self._norms, squares := np.zeros((len(counts), len(self))))

@@ -1,5 +1,6 @@
 """Playing an episode up to its step limit: the one loop under training, validation and evaluation."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from relrl.base.clock import checkpoint
@@ -25,8 +26,10 @@ class Rollout:
 
     def take(self, action: Atom) -> Outcome:
         checkpoint()
-        reward, status, duration = self.episode.step(action)
+        reward, status, duration = outcome = self.episode.step(action)
         self.steps += 1
+        if type(outcome) is Outcome and type(reward) is float and math.isfinite(reward):
+            return outcome
         return Outcome(require_reward(self._world, reward), status, duration)
 
     def follow(self, choose: Callable[[Situation], Atom]) -> Iterator[Outcome]:

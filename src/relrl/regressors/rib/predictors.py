@@ -22,9 +22,9 @@ def scaled_bounds(distances: Floats, values: Floats, slope: float) -> Floats:
     Bounds below every stored value keep their order but are pressed up against the lowest. They become targets,
     so otherwise each new pair could drag the values, and M with them, further down.
     """
-    lowest, highest = _extremes(values)
-    bounds = lower_bounds(distances, values, slope * max(-lowest, highest))
-    return np.where(bounds < lowest, lowest + PRESSED * (bounds - lowest), bounds)
+    bounds = np.empty(len(distances))
+    _scaled_bounds(distances, values, slope, bounds)
+    return bounds
 
 
 def may_decide(distances: Floats, reach: float, values: Floats, slope: float) -> Flags:
@@ -51,11 +51,14 @@ def neighbour_means(distances: Floats, values: Floats, neighbours: int) -> Float
 
 
 @kernel
-def _extremes(values: Floats) -> tuple[float, float]:
+def _scaled_bounds(distances: Floats, values: Floats, slope: float, bounds: Floats) -> None:
     lowest = highest = values[0]
     for index in range(len(values)):
         lowest, highest = min(lowest, values[index]), max(highest, values[index])
-    return lowest, highest
+    _lower_bounds(distances, values, slope * max(-lowest, highest), bounds)
+    for row in range(len(bounds)):
+        if bounds[row] < lowest:
+            bounds[row] = lowest + PRESSED * (bounds[row] - lowest)
 
 
 @kernel

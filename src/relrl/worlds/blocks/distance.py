@@ -70,6 +70,10 @@ class EditDistance:
     def between(self, points: Ints, others: Ints) -> Floats:
         distances = np.empty((len(points), len(others)))
         rows = max(1, WORK_PER_CALL // (1 + len(others) * self._most_stacks**2))
+        if rows >= len(points):  # Nearly always; and a step of RIB is so short that slicing shows.
+            checkpoint()
+            measure(self._pairs, self._strings, self._room, points, others, distances)
+            return distances
         for start in range(0, len(points), rows):
             checkpoint()
             part = slice(start, start + rows)
