@@ -28,6 +28,7 @@ class LinearFit:
         self._layout, self._settings, self._patterns = layout, settings, patterns
         self._cells: Floats = np.zeros((1, 2))  # [cell, STATE or PACE]
         self._known = 1
+        self.trace = settings.trace
         self._state_name = "squared_errors" if settings.fit == "td" else "exponents"
 
     def __len__(self) -> int:
@@ -58,7 +59,7 @@ class LinearFit:
             errors = np.zeros(len(trajectory.players))
             if patterns.patterns:
                 add_weights(patterns.matcher.boards, patterns.weights, atoms, starts, errors)
-            _td_sweep(scorer, self._cells, trajectory, settings.rate, settings.trace, room, errors)
+            _td_sweep(scorer, self._cells, trajectory, settings.rate, self.trace, room, errors)
             if patterns.patterns:
                 rate, sums = PATTERN_PACE * settings.rate, np.zeros(patterns.numbers.shape)
                 scorer.weights[0] += descend(

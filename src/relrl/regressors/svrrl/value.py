@@ -28,6 +28,8 @@ PATTERN_SLOWDOWN = 0.15
 REPLAYED_STATES = 400_000
 LONGEST_WAIT = 8000  # Episodes between two rounds of growing patterns.
 AVERAGE_EVERY = 10  # Episodes.
+HALF_TRACE = 30_000
+"""With patterns, lambda has halved after so many episodes: a good value is a better target than a noisy result."""
 
 
 class RelationalValue:
@@ -107,6 +109,8 @@ class RelationalValue:
         np.add.at(counts[:, LOSSES], trajectory.atoms, 1 - outcomes)
         for atom, losses in blames:
             counts[atom, BLAME] += losses
+        if isinstance(self.fit, LinearFit):
+            self.fit.trace = self._trace
         self.fit.learn(trajectory, blames)
         self.episodes += 1
         self.states += len(trajectory.players)
@@ -124,6 +128,10 @@ class RelationalValue:
                 self._grow(new)
             else:
                 self._join()
+
+    @property
+    def _trace(self) -> float:
+        return self.settings.trace / (1 + (self.settings.structure == "patterns") * self.episodes / HALF_TRACE)
 
     @property
     def is_averaged(self) -> bool:
@@ -159,7 +167,7 @@ class RelationalValue:
         starts = np.concatenate([[0], *(episode.starts[1:] - episode.starts[:-1] for episode in episodes)]).cumsum()
         errors, first = self._sums(atoms, starts), 0
         for episode in episodes:
-            td_errors(episode, self.settings.trace, errors[first : (first := first + len(episode.players))])
+            td_errors(episode, self._trace, errors[first : (first := first + len(episode.players))])
         now, on_average = grow(self.patterns, Sample(atoms, starts, errors), self.settings.conjunctions, self._rng)
         self.layout.scorer.weights[0] += now
         self.averages[0] += on_average
