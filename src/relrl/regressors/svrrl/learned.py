@@ -87,6 +87,6 @@ class Tables(Configured):
 
 def _for_patterns(game: Game, view: str) -> Options:
     """Without chance, values are sharper and errors less noisy. Replay pays most where a game takes long to play."""
-    steps = {"rate": 0.15, "scale": 0.03} if game.has_chance else {"rate": 0.3, "scale": 0.3}
+    steps = {"rate": 0.15, "scale": 0.03} if game.has_chance else {"rate": 0.3, "scale": 0.3, "fading": 1 / 30_000}
     replay = (1 if game.has_chance else 2) if game.view(view).playout() else 8
     return {"structure": "patterns", "conjunctions": 4000, "trace": 0.6, "average": 0.2, "replay": replay, **steps}

@@ -19,6 +19,8 @@ class TableSettings(Ranged):
     rate: Annotated[float, Within(1e-9, 100)] = 0.25
     trace: Annotated[float, Within(0, 1)] = 0.7
     """For `td`: lambda."""
+    fading: Annotated[float, Within(0, 1)] = 0.0
+    """Lambda is divided by 1 + this times the episodes: a good value is a better target than a noisy result."""
     scale: Annotated[float, Within(1e-9, 10)] = 0.03
     """For `patterns`: a new one learns as fast as if its weight were this."""
     replay: Annotated[int, Within(0, 1000)] = 0

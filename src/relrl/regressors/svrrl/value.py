@@ -28,8 +28,6 @@ PATTERN_SLOWDOWN = 0.15
 REPLAYED_STATES = 400_000
 LONGEST_WAIT = 8000  # Episodes between two rounds of growing patterns.
 AVERAGE_EVERY = 10  # Episodes.
-HALF_TRACE = 30_000
-"""With patterns, lambda has halved after so many episodes: a good value is a better target than a noisy result."""
 
 
 class RelationalValue:
@@ -131,7 +129,7 @@ class RelationalValue:
 
     @property
     def _trace(self) -> float:
-        return self.settings.trace / (1 + (self.settings.structure == "patterns") * self.episodes / HALF_TRACE)
+        return self.settings.trace / (1 + self.settings.fading * self.episodes)
 
     @property
     def is_averaged(self) -> bool:

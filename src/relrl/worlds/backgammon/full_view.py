@@ -1,7 +1,8 @@
 """An after-state's points and measures. It covers races too, and no rule chooses a move.
 
-Each side's points are numbered as that side counts them, from 24 down to its home. `docs/games.md` lists the
-relations.
+Each side's points are numbered as that side counts them, from 24 down to its home. Larger counts are capped or
+grouped. `stage` is 0, 1 or 2 for behind, level or ahead in the race. The relations of a race take the others' place
+once the sides have passed each other.
 """
 
 import math
@@ -21,24 +22,24 @@ from relrl.worlds.views import Attribute
 
 # A relation of the opponent has the number of the mover's, plus THEIRS.
 _SIDE = {
-    "point": ("point", "checkers", "to_pass", "stage"),
-    "bar": ("checkers", "points_closed", "blots_at_home"),
-    "prime": ("length", "trapped", "escapes"),
-    "rear": ("point", "escapes", "checkers_back"),
+    "point": ("point", "checkers", "to_pass", "stage"),  # `to_pass` counts the opposing checkers ahead.
+    "bar": ("checkers", "points_closed", "blots_at_home"),  # Against the other's home board.
+    "prime": ("length", "trapped", "escapes"),  # The longest wall before the other's last checker, and its free rolls.
+    "rear": ("point", "escapes", "checkers_back"),  # One's own last checker.
     "home": ("points_made", "dead", "opponents_back"),
     "off": ("checkers", "points_closed"),
     "race_point": ("point", "checkers"),
 }
 _BOTH = {
-    "blot": ("point", "shots", "points_closed", "board_lead"),
-    "shots": ("rolls", "points_closed", "stage"),
-    "risk": ("pips", "double_hits", "board_lead"),
-    "lead": ("size", "contact"),
-    "ahead_by": ("at_least",),
+    "blot": ("point", "shots", "points_closed", "board_lead"),  # Each that can be hit.
+    "shots": ("rolls", "points_closed", "stage"),  # The rolls that hit anything, ...
+    "risk": ("pips", "double_hits", "board_lead"),  # ... and the pips that they take on average.
+    "lead": ("size", "contact"),  # The lead in pips over the root of all pips, ...
+    "ahead_by": ("at_least",),  # ... and an atom for each step of it.
     "behind_by": ("at_least",),
-    "race_ahead_by": ("at_least",),
+    "race_ahead_by": ("at_least",),  # Finer steps, counting the pips that bearing off will waste.
     "race_behind_by": ("at_least",),
-    "race_rolls": ("own", "opponent"),
+    "race_rolls": ("own", "opponent"),  # What each side needs, at two checkers a roll.
 }
 POINT, ON_BAR, PRIME, REAR, AT_HOME, BORNE_OFF, RACE_POINT, THEIRS = range(8)
 BLOT, SHOTS, RISK, LEAD, AHEAD_BY, BEHIND_BY, RACE_AHEAD_BY, RACE_BEHIND_BY, RACE_ROLLS = range(
