@@ -35,15 +35,18 @@ class Plant(runpy.run_path(str(ROOT / "src/relrl/examples/plant.py"))["Plant"]):
         return [tuple(map(str, atom)) for atom in super().start(rng)]
 
 
-class Marks(list):
-    def __call__(self, run):
-        self.append((time.process_time(), run.steps))
+class Marks:
+    """A `progress` that notes the processor time and the steps."""
 
-    def __bool__(self):
-        return True
+    def __init__(self):
+        self.marks = []
+
+    def __call__(self, run):
+        self.marks.append((time.process_time(), run.steps))
 
     def milliseconds(self):
-        return 1000 * (self[-1][0] - self[0][0]) / (self[-1][1] - self[0][1])
+        (started, first), (ended, last) = self.marks[0], self.marks[-1]
+        return 1000 * (ended - started) / (last - first)
 
 
 def timed(function, *arguments, **options):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any, Self
 from weakref import WeakKeyDictionary
 
@@ -13,6 +13,7 @@ from relrl.base.clock import checkpoint
 from relrl.base.kernels import routine
 from relrl.base.options import Ranged, Within
 from relrl.features.walks import BUCKETS, Walks
+from relrl.logic.atoms import Atom, State
 from relrl.regressors.examples import Examples, Prototype, example_of, unpack_examples
 from relrl.regressors.protocol import Arrays, Regressor
 from relrl.worlds.protocol import World, named_in
@@ -46,11 +47,8 @@ class Kbr(Regressor):
         self._counts, self._inverse = np.zeros((BUCKETS, room), np.float32), np.zeros((room, room))
         # The last two are the inverse's products with the values, and with ones.
         self._norms, self._values, self._weights, self._ones = np.zeros((4, room))
-        self._seen: WeakKeyDictionary[Situation, Singles] = WeakKeyDictionary()
         self._kept: WeakKeyDictionary[Situation, Floats] = WeakKeyDictionary()
-        self._recent = lru_cache(STATES_KEPT)(
-            lambda state, goal, facts, *actions: Situation(state, actions, goal, facts)
-        )
+        self._recent = lru_cache(STATES_KEPT)(partial(_counted, walks))
         start = list(examples)
         self._take(start[: settings.capacity])
         for example in start[settings.capacity :]:
@@ -87,12 +85,10 @@ class Kbr(Regressor):
 
     def _compared(self, situation: Situation) -> tuple[Singles, Floats]:
         """Its actions' counts, and their squared distances. A world often stays in a state, so equal ones are one."""
-        situation = self._recent(situation.state, situation.goal, situation.facts, *situation.actions)
-        if situation not in self._seen:
-            self._seen[situation] = self._walks.counts(situation)
+        situation, counts = self._recent(situation.state, situation.goal, situation.facts, *situation.actions)
         if situation not in self._kept:
-            self._kept[situation] = self._squared_distances(self._seen[situation])
-        return self._seen[situation], self._kept[situation]
+            self._kept[situation] = self._squared_distances(counts)
+        return counts, self._kept[situation]
 
     def _squared_distances(self, counts: Singles) -> Floats:
         _compare(counts, self._counts, self._norms, squares := np.zeros((len(counts), len(self))))
@@ -139,6 +135,10 @@ class Kbr(Regressor):
         self._weights[:size] += share * (column @ self._values[:size]) * column
         self._ones[:size] += share * column.sum() * column
         self._kept.clear()
+
+
+def _counted(walks: Walks, state: State, goal: State, facts: State, *actions: Atom) -> tuple[Situation, Singles]:
+    return (situation := Situation(state, actions, goal, facts)), walks.counts(situation)
 
 
 @routine

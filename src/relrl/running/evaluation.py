@@ -27,6 +27,7 @@ from relrl.worlds.catalog import from_script, script_in
 from relrl.worlds.checker import check_users_world, counts_successes
 from relrl.worlds.games import Game, Player, require_game
 from relrl.worlds.protocol import HasProblems, KnowsOptimum, Status, World, declares_chance, has_goal, name_of
+from relrl.worlds.walks import walking_once
 
 DEFAULT_EPISODES = 100
 LEAST_WITH_CHANCE = 30
@@ -94,6 +95,7 @@ class Share(NamedTuple):
     episodes: int
 
 
+@walking_once()
 def evaluate(
     model: "Model | Chooser | Contestant",
     world: World | PathLike,

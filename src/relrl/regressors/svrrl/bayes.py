@@ -96,7 +96,7 @@ class BayesFit:
             self._known = len(patterns)
             self._refresh(first)
 
-    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None:
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]], trace: float) -> None:
         scorer, counts = self._layout.scorer, self._counts
         shares = np.column_stack([trajectory.outcomes, 1 - trajectory.outcomes])
         counts.totals[:] += shares.sum(axis=0)

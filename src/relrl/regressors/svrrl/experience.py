@@ -48,7 +48,7 @@ class Fit(Protocol):
     def catch_up(self) -> None:
         """Give weights to the cells that are new."""
 
-    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None: ...
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]], trace: float) -> None: ...
 
     def __len__(self) -> int:
         """The number of prototypes or weights."""

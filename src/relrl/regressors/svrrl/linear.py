@@ -28,7 +28,6 @@ class LinearFit:
         self._layout, self._settings, self._patterns = layout, settings, patterns
         self._cells: Floats = np.zeros((1, 2))  # [cell, STATE or PACE]
         self._known = 1
-        self.trace = settings.trace
         self._state_name = "squared_errors" if settings.fit == "td" else "exponents"
 
     def __len__(self) -> int:
@@ -51,7 +50,7 @@ class LinearFit:
             self._cells[cell, PACE] = BIAS_PACE if len(patterns[cell]) > 1 and not group_of(patterns[cell]) else 1
         self._known = len(patterns)
 
-    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]]) -> None:
+    def learn(self, trajectory: Trajectory, blames: list[tuple[int, float]], trace: float) -> None:
         scorer, settings, patterns = self._layout.scorer, self._settings, self._patterns
         atoms, starts = trajectory.atoms, trajectory.starts
         room = np.empty(len(atoms) * scorer.cells.shape[1] + len(scorer.pairs) + 1, np.int32)
@@ -59,7 +58,7 @@ class LinearFit:
             errors = np.zeros(len(trajectory.players))
             if patterns.patterns:
                 add_weights(patterns.matcher.boards, patterns.weights, atoms, starts, errors)
-            _td_sweep(scorer, self._cells, trajectory, settings.rate, self.trace, room, errors)
+            _td_sweep(scorer, self._cells, trajectory, settings.rate, trace, room, errors)
             if patterns.patterns:
                 rate, sums = PATTERN_PACE * settings.rate, np.zeros(patterns.numbers.shape)
                 scorer.weights[0] += descend(

@@ -107,15 +107,13 @@ class RelationalValue:
         np.add.at(counts[:, LOSSES], trajectory.atoms, 1 - outcomes)
         for atom, losses in blames:
             counts[atom, BLAME] += losses
-        if isinstance(self.fit, LinearFit):
-            self.fit.trace = self._trace
-        self.fit.learn(trajectory, blames)
+        self.fit.learn(trajectory, blames, trace := self._trace)
         self.episodes += 1
         self.states += len(trajectory.players)
         self._recent.add(trajectory)
         settings = self.settings
         for _ in range(settings.replay):
-            self.fit.learn(self._rng.choice(self._recent.episodes), [])
+            self.fit.learn(self._rng.choice(self._recent.episodes), [], trace)
         if settings.average and self.episodes % AVERAGE_EVERY == 0:
             self._average(min(AVERAGE_EVERY / (settings.average * self.episodes), 1))
         is_growing = settings.structure == "patterns"

@@ -1,4 +1,4 @@
-"""An after-state's points and measures. It covers races too, and no rule chooses a move.
+"""The relations of the view `full`: points and measures. They cover races too, and no rule chooses a move.
 
 Each side's points are numbered as that side counts them, from 24 down to its home. Larger counts are capped or
 grouped. `stage` is 0, 1 or 2 for behind, level or ahead in the race. The relations of a race take the others' place
@@ -12,12 +12,10 @@ import numpy as np
 
 from relrl.base.arrays import Ints
 from relrl.base.bits import count_bits, highest_bit, lowest_bit
-from relrl.base.kernels import callback, kernel, routine
-from relrl.worlds.backgammon.board import BAR, CHECKERS, HOME, OFF, THEIR_BAR, bit, turn_round, without_lowest
+from relrl.base.kernels import kernel
+from relrl.worlds.backgammon.board import BAR, CHECKERS, HOME, OFF, THEIR_BAR, bit, without_lowest
 from relrl.worlds.backgammon.codes import put
 from relrl.worlds.backgammon.measures import count_escapes, count_shots, longest_run
-from relrl.worlds.backgammon.moves import make_move
-from relrl.worlds.backgammon.playout import BackgammonPlayout, CodedView, advance, close
 from relrl.worlds.views import Attribute
 
 # A relation of the opponent has the number of the mover's, plus THEIRS.
@@ -40,6 +38,11 @@ _BOTH = {
     "race_ahead_by": ("at_least",),  # Finer steps, counting the pips that bearing off will waste.
     "race_behind_by": ("at_least",),
     "race_rolls": ("own", "opponent"),  # What each side needs, at two checkers a roll.
+}
+RELATIONS = {
+    prefix + name: tuple(map(Attribute, attributes))
+    for prefix, group in (("", _SIDE), ("opponent_", _SIDE), ("", _BOTH))
+    for name, attributes in group.items()
 }
 POINT, ON_BAR, PRIME, REAR, AT_HOME, BORNE_OFF, RACE_POINT, THEIRS = range(8)
 BLOT, SHOTS, RISK, LEAD, AHEAD_BY, BEHIND_BY, RACE_AHEAD_BY, RACE_BEHIND_BY, RACE_ROLLS = range(
@@ -129,6 +132,12 @@ def _points(codes: Ints, end: int, base: int, position: Ints, stage: int) -> int
 
 
 @kernel
+def put_points(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, other: Side) -> int:
+    stage = _stage(own, other)
+    return _points(codes, _points(codes, end, 0, mine, stage), THEIRS, theirs, 2 - stage)
+
+
+@kernel
 def _one_side(codes: Ints, end: int, base: int, position: Ints, own: Side, other: Side) -> int:
     rearmost, their_rearmost = highest_bit(own.occupied), BAR - highest_bit(other.occupied)
     closed = count_bits(other.made & HOME)
@@ -168,38 +177,3 @@ def put_contact(codes: Ints, end: int, mine: Ints, theirs: Ints, own: Side, othe
     overlap = highest_bit(own.occupied) + highest_bit(other.occupied) - BAR
     end = put(codes, end, LEAD, (min(max(math.floor(2 * standing + 8.5), 0), 16), min(overlap // 6, 3)))
     return _steps(codes, end, AHEAD_BY, 2 * standing, 10)
-
-
-@routine
-def _describe(playout: BackgammonPlayout, position: Ints, packed: Ints, count: int) -> None:
-    mine, theirs, codes, end = playout.boards[0], playout.boards[1], playout.codes, 0
-    for move in range(count):
-        make_move(position, packed[move], mine)
-        turn_round(mine, theirs)
-        own, other = survey(mine), survey(theirs)
-        if in_contact(own, other):
-            end = _points(codes, end, 0, mine, _stage(own, other))
-            end = _points(codes, end, THEIRS, theirs, 2 - _stage(own, other))
-            end = put_contact(codes, end, mine, theirs, own, other, playout.shots)
-        else:
-            end = put_race(codes, end, mine, theirs, own, other)
-        close(playout, move, end)
-
-
-@callback
-def _turn(playout: BackgammonPlayout, move: Ints) -> None:
-    advance(playout, move[0])
-    _describe(playout, playout.position, playout.room[0], playout.moves)
-
-
-class _Playout(BackgammonPlayout):
-    turn, describe = staticmethod(_turn), staticmethod(_describe)
-
-
-class FullView(CodedView):
-    kind = _Playout
-    relations = {  # noqa: RUF012
-        prefix + name: tuple(map(Attribute, attributes))
-        for prefix, group in (("", _SIDE), ("opponent_", _SIDE), ("", _BOTH))
-        for name, attributes in group.items()
-    }

@@ -10,8 +10,7 @@ from relrl.base.options import Options
 from relrl.logic.vocabulary import Vocabulary
 from relrl.worlds.backgammon import players
 from relrl.worlds.backgammon.board import SIZE
-from relrl.worlds.backgammon.board_view import BoardView, MeasuresView
-from relrl.worlds.backgammon.full_view import FullView
+from relrl.worlds.backgammon.board_view import BoardView, FullView, MeasuresView
 from relrl.worlds.backgammon.gnubg import PLIES, GnubgPlayer
 from relrl.worlds.backgammon.match import BackgammonMatch
 from relrl.worlds.backgammon.moves import new_moves

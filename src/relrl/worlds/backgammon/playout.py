@@ -30,6 +30,7 @@ class BackgammonPlayout(Playout):
     room: Ints  # The arrays of `Moves`.
     opponent: int
     opponents_seat: int
+    variant: int  # Tells apart the views that share a kernel.
     seed: int = 0
     describe: ClassVar[Callable[..., None]]
     """Takes it, a position, packed moves and their number, and sets the after-states."""
@@ -42,6 +43,7 @@ class CodedView(View):
     """A relation's number is its place in `relations`."""
 
     kind: ClassVar[type[BackgammonPlayout]]
+    variant: ClassVar[int] = 0
 
     def __init__(self) -> None:
         self._names, self._room = list(self.relations), self._new_playout(RANDOM, NOBODY)
@@ -64,7 +66,9 @@ class CodedView(View):
     def _new_playout(self, opponent: int, seat: int) -> BackgammonPlayout:
         states = np.empty(MAX_MOVES * MAX_ATOMS, np.int64), np.zeros(MAX_MOVES + 1, np.int64), np.empty(MAX_MOVES)
         boards, shots = np.empty((2, SIZE), np.int8), np.empty(BAR + ROLLS, np.int64)
-        return self.kind(*states, 0, 0, 0, START.copy(), boards, shots, np.array(new_moves()), opponent, seat)
+        return self.kind(
+            *states, 0, 0, 0, START.copy(), boards, shots, np.array(new_moves()), opponent, seat, self.variant
+        )
 
 
 @routine
